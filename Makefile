@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN = .venv/bin
+SOURCES = setup.py $(shell find csrc fastvec -name '*.c' -o -name '*.h' -o -name '*.pyx' -o -name '*.pxd')
+
+.PHONY: demo test lint test-full bench build clean
+
+demo: build
+	$(BIN)/fastvec demo
+
+test: lint
+	$(BIN)/pytest -q
+
+lint: .venv/dev build
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint fastvec
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs the Debian packages that docs/development.md lists.
+test-full: test
+	$(BIN)/pytest -q -m full
+
+# Peers run on whichever BLAS kernel suits the processor. Options go in ARGS.
+bench: .venv/dev build
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -q benchmarks $(ARGS)
+
+build: .venv/built
+
+.venv/built: .venv/installed $(SOURCES)
+	$(BIN)/python setup.py -q build_ext --inplace
+	touch $@
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q "setuptools>=70" "Cython>=3.1" wheel
+	$(BIN)/pip install -q --no-build-isolation -e .
+	touch $@ .venv/built
+
+.venv/dev: .venv/installed
+	$(BIN)/pip install -q --no-build-isolation -e ".[dev]"
+	touch $@
+
+clean:
+	rm -rf .venv build dist *.egg-info
+	find fastvec -name '*.so' -delete

@@ -1,0 +1,53 @@
+/* The interface to the vector kernels. They hold no state, allocate nothing and check nothing. */
+#ifndef FASTVEC_KERNELS_H
+#define FASTVEC_KERNELS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Floats in a cache line, and in the widest vector. Padded rows are a multiple of it. */
+#define FV_LINE 16
+/* The most examples in a block. */
+#define FV_EXAMPLES 4
+
+/* One member of an example's group of input rows. The row needs no padding or alignment. */
+typedef struct {
+    float *row;
+    float weight; /* its share in the hidden vector */
+    float rate;   /* its share of the hidden vector's change */
+} fv_input;
+
+/* A few examples, each a group of input rows, that predict the same target rows.
+ * The pair of example e and target t has the index t * examples + e. */
+typedef struct {
+    int size;
+    float learning_rate;
+
+    int examples;
+    int input_ends[FV_EXAMPLES]; /* where each example's inputs end, and the next one's begin */
+    fv_input *inputs;
+
+    int target_count;
+    float **targets; /* rows padded with zeros */
+    float *trials;   /* how many times a pair is predicted ... */
+    float *hits;     /* ... and in how many of those the right answer is yes */
+
+    /* Scratch, zero at first: a padded row for each example; FV_LINE floats, and one, for each pair.
+     * The last two need room for FV_LINE more pairs. */
+    float *hidden;
+    float *partial_scores;
+    float *steps;
+} fv_block;
+
+typedef struct {
+    const char *name;
+    /* One gradient step on all the examples of a block. Returns their loss. */
+    float (*predict)(const fv_block *block);
+    /* The cosine of a unit vector with each row; 0 for a row of zeros. */
+    void (*cosines)(const float *rows, size_t count, int size, const float *unit, float *out);
+} fv_kernels;
+
+/* The kernels that this processor can run, fastest first; NULL past the last. */
+const fv_kernels *fv_supported_kernels(int rank);
+
+#endif

@@ -1,0 +1,7 @@
+#include "../compiler.h"
+#include "../kernels.h"
+#include "../simd/portable.h"
+
+#include "../kernels/all.h"
+
+const fv_kernels fv_portable = KERNELS("portable");

@@ -1,0 +1,53 @@
+"""The `fastvec` command: argument parsing and printing only."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = ("train", "demo")
+INTERRUPTED = 130
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *ignored: object, **also: object) -> None:
+        from importlib.metadata import version
+
+        from fastvec import simd
+
+        print(f"fastvec {version('fastvec')} ({simd.active()})")
+        parser.exit()
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="fastvec", description="Train and use word vectors.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and the instruction set")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = import_module(f"fastvec.cli.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # On a terminal the progress bar says what the log would.
+    batch = not sys.stderr.isatty() and not getattr(arguments, "quiet", True)
+    logging.basicConfig(format="%(asctime)s %(message)s" if batch else "fastvec: %(message)s")
+    logging.getLogger("fastvec").setLevel(logging.INFO if batch else logging.WARNING)
+    try:
+        arguments.run(arguments)
+    except KeyboardInterrupt:
+        print("fastvec: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (OSError, EOFError, ValueError, RuntimeError, MemoryError, ImportError) as error:
+        print(f"fastvec: {error}", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,72 @@
+"""Words with their counts, and the choice of a vocabulary among them."""
+
+from collections.abc import Callable, Hashable, Iterable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastvec.arrays import Ids, Longs
+from fastvec.corpus.table import WordTable
+from fastvec.corpus.tokens import TokenCodec
+
+RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
+TrimRule: TypeAlias = Callable[[Any, int, int], int | None]
+
+
+@dataclass(frozen=True, eq=False)
+class WordCounts:
+    """Distinct words in order of first appearance. A word becomes a Python object only on request."""
+
+    table: WordTable = field(default_factory=WordTable)
+    codec: TokenCodec = field(default_factory=TokenCodec)
+    counts: Longs = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def words_at(self, ids: ArrayLike) -> list[Any]:
+        return self.codec.read(*self.table.packed(ids))
+
+    def words(self) -> list[Any]:
+        return self.words_at(np.arange(len(self)))
+
+    def ids_of(self, words: Iterable[Hashable]) -> Ids:
+        """The id of each word, or -1 for one that does not occur."""
+        text, bounds, _ = self.codec.split(iter([list(words)]), 1)
+        return self.table.find(text, bounds)
+
+    def places_in(self, words: Iterable[Hashable]) -> Ids:
+        """For each id, the place of its word among `words`, or -1."""
+        ids = self.ids_of(words)
+        found = np.flatnonzero(ids >= 0)
+        places = np.full(len(self), -1, np.int32)
+        places[ids[found]] = found
+        return places
+
+    def plus(self, words: Iterable[Hashable], counts: ArrayLike) -> "WordCounts":
+        table, codec = deepcopy(self.table), self.codec.copy()
+        text, bounds, _ = codec.split(iter([list(words)]), 1)
+        ids = table.add(text, bounds)
+        totals = np.pad(self.counts, (0, len(table) - len(self)))
+        np.add.at(totals, ids, np.asarray(counts, np.int64))
+        return WordCounts(table, codec, totals)
+
+    def threshold_for(self, most_words: int) -> int:
+        """The lowest count that no more than `most_words` words reach."""
+        if most_words >= len(self):
+            return 0
+        return int(np.partition(self.counts, -most_words - 1)[-most_words - 1]) + 1
+
+    def commonest(self, min_count: int, trim_rule: TrimRule | None = None) -> Longs:
+        """The ids of the words to keep, by falling count; of equals, the last to appear comes first."""
+        kept = self.counts >= min_count
+        if trim_rule is not None:
+            for id, (word, count) in enumerate(zip(self.words(), self.counts.tolist(), strict=True)):
+                verdict = trim_rule(word, count, min_count)
+                if verdict in (RULE_KEEP, RULE_DISCARD):
+                    kept[id] = verdict == RULE_KEEP
+        ids = np.flatnonzero(kept)
+        return ids[np.argsort(self.counts[ids], kind="stable")[::-1]]

@@ -1,0 +1,64 @@
+"""Every kind of input as a stream of blocks."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.arrays import Longs
+from fastvec.corpus.text import TextFiles
+from fastvec.corpus.tokens import TokenCodec, split_integers, split_text
+
+BLOCK_TOKENS = 1 << 16
+
+
+class Block(NamedTuple):
+    """A part of the input. Its two functions run on a worker thread."""
+
+    split: Callable[[], tuple[Any, Longs, Longs]]
+    check: Callable[[bytearray], None] | None = None
+
+
+def _integer_blocks(rows: NDArray[Any]) -> Iterator[Block]:
+    def split(part: NDArray[Any], rows_end: bool) -> tuple[Any, Longs, Longs]:
+        return split_integers(np.ascontiguousarray(part, np.int64), rows_end)
+
+    width = max(rows.shape[1], 1)
+    height = max(BLOCK_TOKENS // width, 1)
+    for top in range(0, len(rows), height):
+        for left in range(0, width, BLOCK_TOKENS):
+            right = left + BLOCK_TOKENS
+            yield Block(partial(split, rows[top : top + height, left:right], right >= width))
+
+
+def _array_blocks(array: NDArray[Any], codec: TokenCodec) -> Iterator[Block]:
+    if array.dtype.kind in "bcf" or array.ndim not in (1, 2):
+        raise TypeError(
+            f"an array corpus must be integers with a sentence in each row, not {array.dtype} of shape "
+            f"{array.shape}. Write array.astype(int) for whole numbers held as floats."
+        )
+    if array.dtype.kind not in "iu":
+        return _sentence_blocks(array, codec)
+    rows = np.atleast_2d(array)
+    fits = array.dtype != np.uint64 or array.max(initial=0) <= np.iinfo(np.int64).max
+    return _integer_blocks(rows) if fits else _sentence_blocks(rows, codec)
+
+
+def _sentence_blocks(sentences: Iterable[Any], codec: TokenCodec) -> Iterator[Block]:
+    # A generator, because a class that is its own iterator may rewind each time `split` loops over it.
+    remaining = (sentence for sentence in sentences)
+    while len((tokens := codec.split(remaining, BLOCK_TOKENS))[2]):
+        yield Block(partial(tuple, tokens))
+
+
+def blocks_of(source: Any, codec: TokenCodec) -> Generator[Block, None, None]:
+    if isinstance(source, TextFiles):
+        yield from (Block(partial(split_text, block.text), block.check) for block in source.blocks())
+    elif isinstance(source, np.ndarray):
+        yield from _array_blocks(source, codec)
+    elif isinstance(source, Iterable) or hasattr(source, "__getitem__"):
+        yield from _sentence_blocks(source, codec)
+    else:
+        raise TypeError(f"a corpus must be an iterable of token lists, not {type(source).__name__}")

@@ -1,0 +1,147 @@
+"""Text files as blocks of UTF-8 that end between words."""
+
+import codecs
+import errno
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+from fastvec.files import FilePath, is_remote, reading
+
+BLOCK_BYTES = 1 << 19
+LONGEST_WORD_BYTES = 1 << 26
+# How much of a file's start is searched for the NUL bytes that no text has.
+SNIFFED_BYTES = 1024
+
+
+def undecodable(path: FilePath, offset: int, error: UnicodeDecodeError) -> ValueError:
+    """The error for bad bytes, where `offset` is the place of `error.object` in the file."""
+    nearby = bytes(error.object[max(error.start - 20, 0) : error.end + 20])
+    return ValueError(
+        f"{os.fspath(path)} is not {error.encoding} text at byte {offset + error.start:,}, near {nearby!r}. "
+        'If it is text, name its encoding, such as encoding="cp1252" (--encoding cp1252), '
+        'or pass errors="replace" (--errors replace) to read past bad bytes.'
+    )
+
+
+@dataclass
+class TextBlock:
+    text: bytes
+    path: FilePath
+    # Where the block starts in its file, if no decoder has seen it yet.
+    unchecked_at: int | None
+
+    def check(self, new_words: bytearray) -> None:
+        """Bad UTF-8 always makes a new word, so only new words need decoding."""
+        if self.unchecked_at is None:
+            return
+        try:
+            new_words.decode()
+        except UnicodeDecodeError:
+            try:
+                self.text.decode()
+            except UnicodeDecodeError as error:
+                raise undecodable(self.path, self.unchecked_at, error) from None
+
+
+def _transcoded(chunks: Iterable[bytes], path: FilePath, encoding: str, errors: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    read = 0
+    for chunk in chain(chunks, [b""]):
+        read += len(chunk)
+        try:
+            yield decoder.decode(chunk, final=not chunk).encode("utf-8", "surrogatepass")
+        except UnicodeDecodeError as error:
+            error.encoding = encoding
+            raise undecodable(path, read - len(error.object), error) from None
+
+
+def _between_words(chunks: Iterable[bytes], path: FilePath) -> Iterator[bytes]:
+    """The same bytes, cut only after white space, and ending in a line break."""
+    rest: list[bytes] = []
+    line_ended = True
+    for chunk in filter(None, chunks):
+        line_ended = chunk.endswith((b"\n", b"\r"))
+        cuts = (chunk.rfind(space) for space in b" \n\t")
+        # A final CR may be half of a CRLF.
+        cut = 1 + next((at for at in chain(cuts, [chunk.rfind(b"\r", 0, -1)]) if at >= 0), -1)
+        if cut:
+            yield b"".join([*rest, memoryview(chunk)[:cut]])
+            rest.clear()
+        rest.append(chunk[cut:])
+        if sum(map(len, rest)) > LONGEST_WORD_BYTES:
+            raise ValueError(
+                f"{os.fspath(path)} has over {LONGEST_WORD_BYTES >> 20} MB without a space or a line break. "
+                "A corpus file must have white space between its words."
+            )
+    if last := b"".join(rest) + (b"" if line_ended else b"\n"):
+        yield last
+
+
+def text_blocks(file: IO[bytes], path: FilePath, encoding: str, errors: str) -> Iterator[TextBlock]:
+    head = file.read(BLOCK_BYTES)
+    encoding = codecs.lookup(encoding).name
+    if encoding == "utf-8" and head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    offset = len(codecs.BOM_UTF8) if encoding == "utf-8" and head.startswith(codecs.BOM_UTF8) else 0
+    chunks = filter(None, chain([head[offset:]], iter(lambda: file.read(BLOCK_BYTES), b"")))
+    as_is = encoding == "utf-8" and errors == "strict"
+    blocks = _between_words(chunks if as_is else _transcoded(chunks, path, encoding, errors), path)
+    for number, text in enumerate(blocks):
+        if number == 0 and errors == "strict":
+            _refuse_binary(text, path)
+        yield TextBlock(text, path, offset if as_is else None)
+        offset += len(text)
+
+
+def _refuse_binary(start: bytes, path: FilePath) -> None:
+    at = 0 if start.startswith(b"%PDF-") else start.find(b"\0", 0, SNIFFED_BYTES)
+    if at >= 0:
+        raise undecodable(path, 0, UnicodeDecodeError("plain", start, at, at + 1, "binary data"))
+
+
+def _files_under(path: FilePath) -> list[FilePath]:
+    if is_remote(path):
+        return [path]
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path))
+    if not path.is_dir():
+        return [path]
+    visible = (child for child in sorted(path.iterdir()) if not child.name.startswith("."))
+    return [file for child in visible for file in _files_under(child)]
+
+
+class TextFiles:
+    """Files with a sentence on each line and white space between words.
+
+    A folder stands for the files under it, in order of name, hidden ones left out.
+    """
+
+    def __init__(
+        self, paths: FilePath | Iterable[FilePath], encoding: str = "utf-8", errors: str = "strict"
+    ) -> None:
+        self.paths = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+        for path in self.paths:
+            if not isinstance(path, str | os.PathLike):
+                raise TypeError(
+                    f"corpus_file must be a path or a list of paths, but holds {type(path).__name__}. "
+                    "Pass lists of tokens as sentences= (corpus_iterable= to build_vocab and train)."
+                )
+        try:
+            "".encode(encoding)
+            codecs.lookup_error(errors)
+        except LookupError as error:
+            raise ValueError(str(error)) from None
+        self.encoding, self.errors = encoding, errors
+
+    def files(self) -> list[FilePath]:
+        return [file for path in self.paths for file in _files_under(path)]
+
+    def blocks(self) -> Iterator[TextBlock]:
+        for path in self.files():
+            with reading(path) as file:
+                yield from text_blocks(file, path, self.encoding, self.errors)

@@ -1,0 +1,6 @@
+"""The models, at gensim's import paths."""
+
+from fastvec.models.word2vec import Word2Vec
+from fastvec.vectors import KeyedVectors
+
+__all__ = ["KeyedVectors", "Word2Vec"]

@@ -1,0 +1,61 @@
+"""What a model trains on, epoch after epoch."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from fastvec.corpus import Corpus, TextFiles
+
+
+def choose_source(sentences: Any, corpus_file: Any, encoding: str, errors: str) -> Any:
+    """The one input among a call's `sentences` and `corpus_file`."""
+    if (sentences is None) == (corpus_file is None):
+        raise TypeError("pass either an iterable of token lists or corpus_file=, and not both")
+    if isinstance(corpus_file, Corpus | TextFiles):
+        return corpus_file
+    if corpus_file is not None:
+        return TextFiles(corpus_file, encoding, errors)
+    if isinstance(sentences, str | bytes | os.PathLike):
+        text = os.fsdecode(sentences)
+        path = text if len(text) < 200 and "\n" not in text else "corpus.txt"
+        raise TypeError(
+            f"sentences must be lists of tokens, not one {type(sentences).__name__}. For a file, write "
+            f"corpus_file={path!r}. For text, write [line.split() for line in text.splitlines()]."
+        )
+    return sentences
+
+
+def is_one_shot(source: Any) -> bool:
+    return isinstance(source, Iterator)
+
+
+class Feed:
+    """Encodes its source once, unless it is an iterable that may give other sentences on each pass."""
+
+    def __init__(self, source: Any, encode: Callable[[Any], Corpus]) -> None:
+        self.source, self._encode = source, encode
+        self._changes = not isinstance(source, Corpus | TextFiles | list | tuple | np.ndarray | Iterator)
+        self._corpus = source if isinstance(source, Corpus) else None
+        self._passes = 0
+
+    def read(self) -> Corpus:
+        if self._corpus is not None:
+            return self._corpus
+        corpus = self._encode(self.source)
+        self._passes += 1
+        if not corpus.token_count:
+            raise RuntimeError(self._why_empty(corpus))
+        if not self._changes:
+            self._corpus = corpus
+        return corpus
+
+    def _why_empty(self, corpus: Corpus) -> str:
+        if self._passes > 1:
+            return (
+                f"the corpus is empty on pass {self._passes}: its __iter__ must start afresh each time. "
+                "To read it only once, pass Corpus(sentences)."
+            )
+        hint = " An iterator can be read only once; keep it with Corpus(sentences)." * is_one_shot(self.source)
+        return f"the corpus is empty: it has {len(corpus):,} sentences and no tokens.{hint}"

@@ -1,0 +1,38 @@
+cdef extern from "compiler.h" nogil:
+    void fv_prefetch(const void *address)
+    void fv_prefetch_to_write(const void *address)
+
+
+cdef extern from "kernels.h" nogil:
+    enum:
+        FV_LINE
+        FV_EXAMPLES
+
+    ctypedef struct fv_input:
+        float *row
+        float weight
+        float rate
+
+    ctypedef struct fv_block:
+        int size
+        float learning_rate
+        int examples
+        int input_ends[FV_EXAMPLES]
+        fv_input *inputs
+        int target_count
+        float **targets
+        float *trials
+        float *hits
+        float *hidden
+        float *partial_scores
+        float *steps
+
+    ctypedef struct fv_kernels:
+        const char *name
+        float (*predict)(const fv_block *block) noexcept nogil
+        void (*cosines)(
+            const float *rows, size_t count, int size, const float *unit, float *out
+        ) noexcept nogil
+
+
+cdef const fv_kernels *kernels() noexcept nogil

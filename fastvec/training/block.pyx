@@ -1,0 +1,56 @@
+"""The few examples that the kernel trains on in one step."""
+
+cimport cython
+
+from fastvec.simd cimport FV_EXAMPLES, FV_LINE, kernels
+
+from fastvec.arrays import aligned_zeros, padded
+
+MOST_EXAMPLES = FV_EXAMPLES
+
+
+@cython.final
+cdef class Block:
+    """Owns the kernel's buffers. `most_inputs` bounds one example, `most_targets` the block."""
+
+    def __init__(self, int size, size_t most_inputs, size_t most_targets):
+        cdef size_t pairs = FV_EXAMPLES * most_targets + FV_LINE
+        self.buffers = []
+        self.data.size = size
+        self.data.inputs = <fv_input *>self.allocate(FV_EXAMPLES * most_inputs * sizeof(fv_input) // 4)
+        self.data.targets = <float **>self.allocate(most_targets * sizeof(float *) // 4)
+        self.data.trials = <float *>self.allocate(pairs)
+        self.data.hits = <float *>self.allocate(pairs)
+        self.data.hidden = <float *>self.allocate(FV_EXAMPLES * padded(size))
+        self.data.partial_scores = <float *>self.allocate(pairs * FV_LINE)
+        self.data.steps = <float *>self.allocate(pairs)
+
+    cdef void *allocate(self, size_t floats) except NULL:
+        cdef float[:, ::1] buffer = aligned_zeros(1, floats)
+        self.buffers.append(buffer)
+        return &buffer[0, 0]
+
+    cdef void run(self) noexcept nogil:
+        self.loss += kernels().predict(&self.data)
+
+
+def step_once(float[:, ::1] inputs, groups, float[:, ::1] targets, chosen, trials, hits, learning_rate):
+    """Run the kernel on a block given in full, to check it against a reference.
+
+    `groups` holds a list of (row, weight, rate) for each example. `chosen` are rows of the padded
+    `targets`; `trials` and `hits` have a row for each of those and a column for each example.
+    """
+    cdef Block block = Block(inputs.shape[1], max([len(group) for group in groups]), len(chosen))
+    if len(groups) > FV_EXAMPLES or targets.shape[1] != padded(inputs.shape[1]):
+        raise ValueError("too many examples, or targets that are not padded")
+    for example, group in enumerate(groups):
+        for row, weight, rate in group:
+            block.add_input(&inputs[<int>range(len(inputs))[row], 0], weight, rate)
+        block.end_example()
+        for target, row in enumerate(chosen):
+            block.data.targets[target] = &targets[<int>range(len(targets))[row], 0]
+            block.data.trials[target * len(groups) + example] = trials[target][example]
+            block.data.hits[target * len(groups) + example] = hits[target][example]
+    block.data.target_count, block.data.learning_rate = len(chosen), learning_rate
+    block.run()
+    return block.loss

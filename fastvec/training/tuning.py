@@ -1,0 +1,76 @@
+"""How far the predictive models may trade exact, one-at-a-time updates for speed."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.arrays import Floats
+from fastvec.training.block import MOST_EXAMPLES
+
+# A corpus of one chunk trains on one thread, and so repeatably.
+SMALLEST_CHUNK, LARGEST_CHUNK = 1 << 14, 1 << 16
+CHUNKS_WANTED = 256
+# Multiply-adds in a chunk, at most: about a tenth of a second, so that Ctrl-C is heard.
+CHUNK_WORK = 4e8
+
+MOST_WORDS = 10
+MOST_NOISE_WEIGHT = 3.0
+# The learning rate up to which a block may be as large as the three limits allow.
+FULL_SHARING_ALPHA = 0.05
+USUAL_SPAN = 10
+USUAL_SHARE = 0.035
+
+# Noise words are reused only where the target rows are too many for a core's own cache.
+CACHED_BYTES = 1 << 20
+NOISE_REUSE = 4
+
+HOT_BYTES = 1 << 20
+# Blocks in a chunk that must touch a row before copying it pays.
+HOT_TOUCHES = 4
+# One prediction moves a row about alpha times this, of the way to its optimum, along its stiffest axis.
+STIFFNESS = 0.5
+# Delayed feedback is stable while the corrections under way add up to less than pi / 2 of the error.
+STABLE_GAIN = 1.5
+
+
+class Sharing(NamedTuple):
+    examples: int
+    words: int
+    noise_weight: float
+
+
+def sharing_at(alpha: float) -> Sharing:
+    """A block applies all its gradients from the same stale values, so high rates need small blocks."""
+    room = FULL_SHARING_ALPHA / max(alpha, FULL_SHARING_ALPHA)
+    return Sharing(
+        max(int(MOST_EXAMPLES * room), 1), max(int(MOST_WORDS * room), 1), max(MOST_NOISE_WEIGHT * room, 1.0)
+    )
+
+
+def crowding(span: int, commonest_share: float, summed: bool) -> float:
+    """How much harder than usual the same learning rate hits one row.
+
+    Wide windows do that, and words so common that they recur in a block, and a sum of many inputs.
+    """
+    return max(span / USUAL_SPAN, 1) * max(commonest_share / USUAL_SHARE, 1) * (span if summed else 1)
+
+
+def chunk_tokens(corpus_tokens: int, work_per_token: float) -> int:
+    """Does not depend on the number of workers, so that neither do the random draws."""
+    wanted = min(max(corpus_tokens // CHUNKS_WANTED, SMALLEST_CHUNK), LARGEST_CHUNK)
+    return max(min(wanted, int(CHUNK_WORK / work_per_token), corpus_tokens), 1)
+
+
+def hot_row_shares(
+    touches: NDArray[Any], predictions_per_touch: float, row_bytes: int, alpha: float, threads: int
+) -> Floats:
+    """For the first rows, which each thread copies, the share of its change that it adds back.
+
+    `touches` is how often a chunk meets each row. Changes to a row that a chunk hardly moves add up.
+    A row that every thread brings close to its optimum would overshoot, so its changes are averaged.
+    """
+    candidates = touches[: HOT_BYTES // row_bytes if threads > 1 else 0]
+    hot = candidates[: np.count_nonzero(candidates >= HOT_TOUCHES)]
+    convergence = -np.expm1(-hot * predictions_per_touch * alpha * STIFFNESS)
+    return (1 / np.maximum(threads * convergence / STABLE_GAIN, 1)).astype(np.float32)

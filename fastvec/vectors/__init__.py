@@ -1,0 +1,5 @@
+"""Looking up, comparing and saving vectors."""
+
+from fastvec.vectors.keyed import KeyedVectors
+
+__all__ = ["KeyedVectors"]
