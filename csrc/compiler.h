@@ -32,7 +32,7 @@
 #endif
 
 /* Keeps a vector in a register, or GCC loads it again for each use. */
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(FV_EMULATED)
+#if defined(__GNUC__) && defined(__x86_64__)
 #define IN_REGISTER(vector) __asm__("" : "+v"(vector))
 #else
 #define IN_REGISTER(vector)

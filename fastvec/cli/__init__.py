@@ -23,7 +23,9 @@ class _Version(argparse.Action):
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="fastvec", description="Train and use word vectors.")
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and the instruction set")
+    parser.add_argument(
+        "--version", action=_Version, nargs=0, help="show the version and the instruction set"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = import_module(f"fastvec.cli.{name}")

@@ -24,5 +24,9 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Trained {speed} on {model.workers} threads with {simd.active()}.\n")
     for word in arguments.words:
         known = word in model.wv
-        found = ", ".join(key for key, _ in model.wv.most_similar(word, topn=6)) if known else "(not in this text)"
+        found = (
+            ", ".join(key for key, _ in model.wv.most_similar(word, topn=6))
+            if known
+            else "(not in this text)"
+        )
         print(f"{word:>12} -> {found}")

@@ -64,16 +64,22 @@ def speed_of(model: Word2Vec, seconds: float) -> str:
 
 
 def _refuse_to_overwrite_input(corpus: TextFiles, output: str) -> None:
-    if os.path.isfile(output) and any(os.path.exists(path) and os.path.samefile(path, output) for path in corpus.files()):
+    if os.path.isfile(output) and any(
+        os.path.exists(path) and os.path.samefile(path, output) for path in corpus.files()
+    ):
         raise ValueError(f"{output} is part of the corpus; choose another file to write")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    given: dict[str, Any] = {name: value for name in OPTIONS if (value := getattr(arguments, name)) is not None}
+    given: dict[str, Any] = {
+        name: value for name in OPTIONS if (value := getattr(arguments, name)) is not None
+    }
     check_writable(arguments.output)
     _refuse_to_overwrite_input(TextFiles(arguments.corpus), arguments.output)
     started = time.perf_counter()
-    model = Word2Vec(corpus_file=arguments.corpus, progress=False if arguments.quiet else None, **RECIPE | given)
+    model = Word2Vec(
+        corpus_file=arguments.corpus, progress=False if arguments.quiet else None, **RECIPE | given
+    )
     seconds = time.perf_counter() - started
     model.wv.save_word2vec_format(arguments.output, binary=plain_suffix(arguments.output) == ".bin")
     if not arguments.quiet:

@@ -26,7 +26,9 @@ def key_names(keys: Sequence[Any], prefix: str = "") -> list[bytes]:
         )
     if set(map(type, keys)) != {str} and len(set(names)) < len(names):
         seen: dict[str, Any] = {}
-        key, name = next(pair for pair in zip(keys, names, strict=True) if seen.setdefault(*pair[::-1]) is not pair[0])
+        key, name = next(
+            pair for pair in zip(keys, names, strict=True) if seen.setdefault(*pair[::-1]) is not pair[0]
+        )
         raise ValueError(f"the keys {seen[name]!r} and {key!r} would both be saved as {name}")
     return [name.encode() for name in names]
 

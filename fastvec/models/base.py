@@ -47,7 +47,11 @@ class Model(ABC):
     errors: str
 
     def _start(
-        self, sentences: Any, corpus_file: Any, trim_rule: TrimRule | None, callbacks: Iterable[CallbackAny2Vec]
+        self,
+        sentences: Any,
+        corpus_file: Any,
+        trim_rule: TrimRule | None,
+        callbacks: Iterable[CallbackAny2Vec],
     ) -> None:
         self._check_settings()
         self.wv = self._new_vectors()
@@ -228,4 +232,6 @@ class Model(ABC):
         return {**self.__dict__, "_used_up": None}
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"
+        return (
+            f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"
+        )

@@ -57,5 +57,7 @@ class Feed:
                 f"the corpus is empty on pass {self._passes}: its __iter__ must start afresh each time. "
                 "To read it only once, pass Corpus(sentences)."
             )
-        hint = " An iterator can be read only once; keep it with Corpus(sentences)." * is_one_shot(self.source)
+        hint = " An iterator can be read only once; keep it with Corpus(sentences)." * is_one_shot(
+            self.source
+        )
         return f"the corpus is empty: it has {len(corpus):,} sentences and no tokens.{hint}"

@@ -33,7 +33,9 @@ class _TargetRows:
 
     def __set__(self, model: "Word2Vec", matrix: Any) -> None:
         if np.ndim(matrix) != 2 or np.shape(matrix)[1] != model._hidden_size:
-            raise ValueError(f"{self.name} must have {model._hidden_size} columns, not shape {np.shape(matrix)}")
+            raise ValueError(
+                f"{self.name} must have {model._hidden_size} columns, not shape {np.shape(matrix)}"
+            )
         model._targets[self.name] = grown(matrix, len(matrix), padded(model._hidden_size))
 
 
@@ -136,8 +138,13 @@ class Word2Vec(Model):
         counts = wv.expandos.get("count", ())
         if len(counts) != words or (self._paths is not None and len(self._paths[0]) != words + 1):
             raise ValueError("wv's keys have changed: add words with build_vocab(..., update=True)")
-        noise, tree = self._targets["syn1neg"] if self.negative else None, self._targets["syn1"] if self.hs else None
-        return Weights(wv.index_to_key, wv.expandos["count"], wv.vectors, wv.vectors_lockf, noise, tree, self._paths)
+        noise, tree = (
+            self._targets["syn1neg"] if self.negative else None,
+            self._targets["syn1"] if self.hs else None,
+        )
+        return Weights(
+            wv.index_to_key, wv.expandos["count"], wv.vectors, wv.vectors_lockf, noise, tree, self._paths
+        )
 
     def _job(self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None) -> Job:
         settings = Settings(

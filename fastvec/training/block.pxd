@@ -16,9 +16,9 @@ cdef class Block:
     cdef inline void clear(self) noexcept nogil:
         self.inputs = self.data.examples = 0
 
-    cdef inline void add_input(self, float *row, float weight, float rate) noexcept nogil:
-        self.data.inputs[self.inputs] = fv_input(row, weight, rate)
-        self.inputs += 1
+    cdef inline fv_input *claim_inputs(self, int count) noexcept nogil:
+        self.inputs += count
+        return self.data.inputs + self.inputs - count
 
     cdef inline void end_example(self) noexcept nogil:
         self.data.input_ends[self.data.examples] = self.inputs

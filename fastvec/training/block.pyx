@@ -45,7 +45,7 @@ def step_once(float[:, ::1] inputs, groups, float[:, ::1] targets, chosen, trial
         raise ValueError("too many examples, or targets that are not padded")
     for example, group in enumerate(groups):
         for row, weight, rate in group:
-            block.add_input(&inputs[<int>range(len(inputs))[row], 0], weight, rate)
+            block.claim_inputs(1)[0] = fv_input(&inputs[<int>range(len(inputs))[row], 0], weight, rate)
         block.end_example()
         for target, row in enumerate(chosen):
             block.data.targets[target] = &targets[<int>range(len(targets))[row], 0]

@@ -80,7 +80,9 @@ class Driver:
                 raise TrainingDivergedError
             tally.add(done)
             losses.append(done.loss)
-            self._progress.update(epoch, tally.read / plan.size, self.total.read + tally.read, tally.mean_loss)
+            self._progress.update(
+                epoch, tally.read / plan.size, self.total.read + tally.read, tally.mean_loss
+            )
 
         for stage in plan.stages:
             self._run_stage(stage, plan.run, record)

@@ -4,13 +4,11 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from fastvec.hashing cimport below, mix, random_at
-from fastvec.simd cimport FV_EXAMPLES
+from fastvec.simd cimport FV_EXAMPLES, fv_input
 from fastvec.training.block cimport Block
-from fastvec.training.rows cimport Rows, prefetch_row, row_at
+from fastvec.training.rows cimport Layout, Rows, prefetch_row, row_at
 from fastvec.training.sentences cimport Sentence, Sentences
 from fastvec.training.targets cimport Band, Objective
-import os
-cdef int SIM = int(os.environ.get("SIM", 0))
 
 cdef enum:
     # Words between fetching a row and using it. With what an objective peeks at, within LOOKAHEAD.
@@ -62,13 +60,20 @@ cdef class Learner:
             radius = 1 + below(random_at(self.radius_stream, centre), radius)
         return min(radius, self.sentences.reach)
 
-    cdef inline void add_word(self, int position, float weight, float rate) noexcept nogil:
-        cdef int32_t word = self.sentences.words[position]
-        cdef float lock = self.locks[word if self.locks.shape[0] > 1 else 0]
-        self.block.add_input(row_at(self.word_rows.layout, word), weight, rate * lock)
+    cdef inline void add_words(self, int left, int count, int gap, float weight, float rate) noexcept nogil:
+        """Add the rows of `count` words from position `left` on, stepping over position `gap`."""
+        cdef Layout layout = self.word_rows.layout
+        cdef const int32_t *words = self.sentences.words
+        cdef const float *locks = &self.locks[0]
+        cdef int32_t lock_mask = -(self.locks.shape[0] > 1), word
+        cdef fv_input *inputs = self.block.claim_inputs(count)
+        cdef int at
+        for at in range(count):
+            word = words[left + at + (left + at >= gap)]
+            inputs[at] = fv_input(row_at(layout, word), weight, rate * locks[word & lock_mask])
 
     cdef inline void predict(self, Objective objective, Band band) noexcept nogil:
-        cdef int predictions = objective.set_targets(self.block, band)
+        cdef int predictions = objective.set_targets(self.block, &band)
         self.block.run()
         if objective is self.first:
             self.predictions += predictions
@@ -82,7 +87,7 @@ cdef class Learner:
         cdef int parts = (right - left - 1) // (self.sharing.words + last - first) + 1
         self.block.clear()
         for centre in range(first, last):
-            self.add_word(centre, 1, 1)
+            self.add_words(centre, 1, last, 1, 1)
             self.block.end_example()
         while parts:
             count = (right - left) // parts
@@ -95,7 +100,7 @@ cdef class Learner:
         cdef int count = min(centre + radius + 1, sentence.beyond) - left - 1
         self.block.clear()
         for at in range(count):
-            self.add_word(left + at + (left + at >= centre), 1, 1)
+            self.add_words(left + at, 1, centre, 1, 1)
             self.block.end_example()
             if self.block.data.examples == self.sharing.examples or at == count - 1:
                 self.predict(objective, Band(self.sentences.words + centre, 1, 0, 0, FV_EXAMPLES))
@@ -103,17 +108,15 @@ cdef class Learner:
 
     cdef void bags_predict_centres(self, Objective objective, Sentence sentence, int first, int last) noexcept nogil:
         """CBOW. A mean passes its whole change to each row, and a sum divides it among them."""
-        cdef int centre, radius, left, count, at
+        cdef int radius = self.radius(first), centre, left, count, at
         cdef float weight, rate
         self.block.clear()
         for centre in range(first, last):
-            radius = self.radius(centre)
             left = max(centre - radius, sentence.lowest)
             count = min(centre + radius + 1, sentence.beyond) - left - 1
             weight = <float>1 / count if self.average else 1
             rate = 1 if self.average else <float>1 / count
-            for at in range(left, left + count):
-                self.add_word(at + (at >= centre), weight, rate)
+            self.add_words(left, count, centre, weight, rate)
             self.block.end_example()
         self.predict(objective, Band(self.sentences.words + first, last - first, 0, 0, 0))
 
@@ -147,6 +150,11 @@ cdef class Learner:
                 self.train_centres(self.second, sentence, first, last)
             first, self.fetched = last, last + FETCH_AHEAD
 
+    cdef void begin(self, Objective objective, uint64_t stream) noexcept nogil:
+        if objective is not None:
+            objective.rows.pull()
+            objective.start(stream, self.sharing.noise_weight)
+
     def learn(self, chunk, sharing):
         """Train on a chunk, and return its loss, its number of predictions and the tokens kept."""
         cdef Sentence sentence
@@ -157,22 +165,15 @@ cdef class Learner:
         self.radius_stream = mix(chunk_stream)
         self.block.loss = self.predictions = self.fetched = 0
         with nogil:
-            if not SIM:
-                self.word_rows.pull()
-                self.first.rows.pull()
-            self.first.start(chunk_stream, self.sharing.noise_weight)
-            if self.second is not None:
-                self.second.rows.pull()
-                self.second.start(chunk_stream, self.sharing.noise_weight)
+            self.word_rows.pull()
+            self.begin(self.first, chunk_stream)
+            self.begin(self.second, chunk_stream)
             self.sentences.load(epoch_stream, self.chunk.start, self.chunk.stop)
             while self.sentences.next(&sentence):
                 if sentence.beyond - sentence.lowest > 1:
                     self.train_sentence(sentence)
             self.word_rows.push()
             self.first.rows.push()
-            if SIM:
-                self.word_rows.pull()
-                self.first.rows.pull()
             if self.second is not None:
                 self.second.rows.push()
         return self.block.loss, self.predictions, self.sentences.count

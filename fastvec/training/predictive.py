@@ -86,7 +86,7 @@ class _Crew:
         self._outputs = self._span if settings.skip_gram else 1
         targets = 1 + settings.negative + (weights.tree_paths is not None) * len(chances).bit_length()
         work = weights.words.shape[1] * (self._span + self._outputs * targets)
-        self.chunk_tokens = tuning.chunk_tokens(corpus.token_count, work)
+        self.chunk_tokens = tuning.chunk_tokens(corpus.token_count, work, workers)
         self.chunks = -(-corpus.token_count // self.chunk_tokens)
         self._threads = min(workers, self.chunks)
 
@@ -94,7 +94,9 @@ class _Crew:
         known = np.bincount(rows + 1, corpus.counts, len(chances) + 1)[1:]
         self._touches = known * chances * (self.chunk_tokens / corpus.token_count)
         commonest_share = self._touches.max() / max(self._touches.sum(), 1e-9)
-        self._crowding = tuning.crowding(self._span, commonest_share, not (settings.skip_gram or settings.average))
+        self._crowding = tuning.crowding(
+            self._span, commonest_share, not (settings.skip_gram or settings.average)
+        )
         self._word_rows = self._rows(weights.words, self._touches, self._span)
         self._objectives: list[Callable[[], Objective]] = []
         if weights.noise_targets is not None:
@@ -104,11 +106,17 @@ class _Crew:
         self._learners: dict[int, Learner] = {}
 
     def _rows(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Callable[[], Rows]:
-        shares = tuning.hot_row_shares(touches, predictions, matrix[0].nbytes, self.settings.alpha, self._threads)
+        candidates = touches[: tuning.HOT_BYTES // matrix[0].nbytes]
+        shares = tuning.hot_row_shares(
+            candidates, predictions, self.settings.alpha, self._threads, self.chunks
+        )
         return partial(Rows, matrix, shares)
 
     def _add_negative_sampling(self, matrix: Floats) -> None:
-        negative, chances = self.settings.negative, noise_chances(self.weights.counts, self.settings.ns_exponent)
+        negative, chances = (
+            self.settings.negative,
+            noise_chances(self.weights.counts, self.settings.ns_exponent),
+        )
         aliases = alias_table(chances)
         reuse = tuning.NOISE_REUSE if matrix.nbytes > tuning.CACHED_BYTES else 1
         noise = chances * negative * self._touches.sum()
@@ -149,7 +157,11 @@ class PredictiveJob:
         settings, tokens = self._settings, corpus.token_count
         number = settings.epochs_before + epoch
         # Shuffled, so that a corpus sorted by subject trains as well as a mixed one.
-        order = np.random.default_rng([settings.seed, number]).permutation(crew.chunks) if crew.chunks > 1 else [0]
+        order = (
+            np.random.default_rng([settings.seed, number]).permutation(crew.chunks)
+            if crew.chunks > 1
+            else [0]
+        )
         fall = (settings.alpha - settings.final_alpha) / settings.epochs
 
         def run(worker: int, turn: int) -> Tally:

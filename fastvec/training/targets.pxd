@@ -21,4 +21,4 @@ cdef class Objective:
 
     cdef void start(self, uint64_t stream, float noise_weight) noexcept nogil
     cdef void expect(self, const int32_t *word) noexcept nogil
-    cdef int set_targets(self, Block block, Band band) noexcept nogil
+    cdef int set_targets(self, Block block, const Band *band) noexcept nogil

@@ -21,6 +21,11 @@ cdef enum:
     # The top of the Huffman tree is always in cache.
     CACHED_LEVELS = 7
 
+# For every example: the answer on branch 0 is yes, and on branch 1 no.
+cdef float ANSWERS[2][FV_EXAMPLES]
+for example in range(FV_EXAMPLES):
+    ANSWERS[0][example], ANSWERS[1][example] = 1, 0
+
 
 cdef class Objective:
     """One thread's chooser of targets, which lie in `rows`."""
@@ -31,7 +36,7 @@ cdef class Objective:
     cdef void expect(self, const int32_t *word) noexcept nogil:
         """Fetch what predicting word[0] will soon need. A few more words follow it."""
 
-    cdef int set_targets(self, Block block, Band band) noexcept nogil:
+    cdef int set_targets(self, Block block, const Band *band) noexcept nogil:
         """Give the block's examples their targets, and return the number of predictions."""
 
 
@@ -85,7 +90,7 @@ cdef class NegativeSampling(Objective):
         self.uses -= 1
         return self.ring[(self.drawn - DRAW_AHEAD - self.uses * REUSE_GAP) % RING]
 
-    cdef int set_targets(self, Block block, Band band) noexcept nogil:
+    cdef int set_targets(self, Block block, const Band *band) noexcept nogil:
         # Loops over examples have a constant length so that they vectorise; the excess is overwritten.
         cdef Layout layout = self.rows.layout
         cdef float **targets = block.data.targets
@@ -129,7 +134,7 @@ cdef class NegativeSampling(Objective):
         return <int>predictions
 
 
-cdef inline void link(Band band, int word, float *links) noexcept nogil:
+cdef inline void link(const Band *band, int word, float *links) noexcept nogil:
     """For each example, 1 if it predicts the word, else 0."""
     cdef int e, distance
     for e in range(FV_EXAMPLES):
@@ -161,21 +166,19 @@ cdef class HierarchicalSoftmax(Objective):
         for at in range(self.starts[word[0]] + CACHED_LEVELS, self.starts[word[0] + 1]):
             prefetch_row(self.rows.layout, self.steps[at] >> 1)
 
-    cdef int set_targets(self, Block block, Band band) noexcept nogil:
+    cdef int set_targets(self, Block block, const Band *band) noexcept nogil:
         cdef Layout layout = self.rows.layout
         cdef float *trials = block.data.trials
         cdef float *hits = block.data.hits
-        cdef int examples = block.data.examples, target = 0, word, e
-        cdef int32_t step
+        cdef float **targets = block.data.targets
+        cdef const int32_t *steps = &self.steps[0]
+        cdef int examples = block.data.examples, target = 0, word
         cdef int64_t at
         for word in range(band.count):
             for at in range(self.starts[band.words[word]], self.starts[band.words[word] + 1]):
-                step = self.steps[at]
-                block.data.targets[target] = row_at(layout, step >> 1)
-                for e in range(FV_EXAMPLES):
-                    trials[target * examples + e] = 1
-                for e in range(FV_EXAMPLES):
-                    hits[target * examples + e] = ~step & 1
+                targets[target] = row_at(layout, steps[at] >> 1)
+                memcpy(trials + target * examples, ANSWERS[0], sizeof(ANSWERS[0]))
+                memcpy(hits + target * examples, ANSWERS[steps[at] & 1], sizeof(ANSWERS[0]))
                 target += 1
         block.data.target_count = target
         return examples * band.count

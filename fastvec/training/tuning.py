@@ -9,8 +9,9 @@ from fastvec.arrays import Floats
 from fastvec.training.block import MOST_EXAMPLES
 
 # A corpus of one chunk trains on one thread, and so repeatably.
-SMALLEST_CHUNK, LARGEST_CHUNK = 1 << 14, 1 << 16
-CHUNKS_WANTED = 256
+ONE_CHUNK = 1 << 14
+SMALLEST_CHUNK, LARGEST_CHUNK = 1 << 12, 1 << 16
+ROUNDS_WANTED = 128
 # Multiply-adds in a chunk, at most: about a tenth of a second, so that Ctrl-C is heard.
 CHUNK_WORK = 4e8
 
@@ -28,6 +29,7 @@ NOISE_REUSE = 4
 HOT_BYTES = 1 << 20
 # Blocks in a chunk that must touch a row before copying it pays.
 HOT_TOUCHES = 4
+ENOUGH_TOUCHES = 3000
 # One prediction moves a row about alpha times this, of the way to its optimum, along its stiffest axis.
 STIFFNESS = 0.5
 # Delayed feedback is stable while the corrections under way add up to less than pi / 2 of the error.
@@ -56,21 +58,27 @@ def crowding(span: int, commonest_share: float, summed: bool) -> float:
     return max(span / USUAL_SPAN, 1) * max(commonest_share / USUAL_SHARE, 1) * (span if summed else 1)
 
 
-def chunk_tokens(corpus_tokens: int, work_per_token: float) -> int:
-    """Does not depend on the number of workers, so that neither do the random draws."""
-    wanted = min(max(corpus_tokens // CHUNKS_WANTED, SMALLEST_CHUNK), LARGEST_CHUNK)
+def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int) -> int:
+    """Threads exchange their copied rows after each chunk, so more threads need shorter chunks."""
+    wanted = corpus_tokens if corpus_tokens <= ONE_CHUNK else corpus_tokens // (ROUNDS_WANTED * workers)
+    wanted = min(max(wanted, SMALLEST_CHUNK), LARGEST_CHUNK)
     return max(min(wanted, int(CHUNK_WORK / work_per_token), corpus_tokens), 1)
 
 
 def hot_row_shares(
-    touches: NDArray[Any], predictions_per_touch: float, row_bytes: int, alpha: float, threads: int
+    touches: NDArray[Any], predictions_per_touch: float, alpha: float, threads: int, chunks: int
 ) -> Floats:
     """For the first rows, which each thread copies, the share of its change that it adds back.
 
     `touches` is how often a chunk meets each row. Changes to a row that a chunk hardly moves add up.
     A row that every thread brings close to its optimum would overshoot, so its changes are averaged.
+    That slows its learning, so a row is copied only if it still gets enough of that in an epoch.
     """
-    candidates = touches[: HOT_BYTES // row_bytes if threads > 1 else 0]
-    hot = candidates[: np.count_nonzero(candidates >= HOT_TOUCHES)]
-    convergence = -np.expm1(-hot * predictions_per_touch * alpha * STIFFNESS)
-    return (1 / np.maximum(threads * convergence / STABLE_GAIN, 1)).astype(np.float32)
+    convergence = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
+    shares = 1 / np.maximum(threads * convergence / STABLE_GAIN, 1)
+    hot = (
+        (threads > 1)
+        & (touches >= HOT_TOUCHES)
+        & ((shares == 1) | (touches * chunks * shares >= ENOUGH_TOUCHES))
+    )
+    return shares[: np.argmin(np.append(hot, False))].astype(np.float32)

@@ -71,7 +71,9 @@ class Queries(VectorStore):
         start, stop = (0, restrict_vocab) if restrict_vocab else (clip_start, clip_end or None)
         rows = range(len(self))[start:stop]
         scores = cosines(self.vectors[rows.start : rows.stop], query)
-        return scores if topn is None else self._best(scores, topn, [item for item, _ in weighted], rows.start)
+        return (
+            scores if topn is None else self._best(scores, topn, [item for item, _ in weighted], rows.start)
+        )
 
     def similarity(self, w1: Any, w2: Any) -> np.float32:
         """The cosine of two keys."""

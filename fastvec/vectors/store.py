@@ -122,7 +122,9 @@ class VectorStore:
             values = self.expandos[attr] = values.astype(kind)
         values[row] = val
 
-    def allocate_vecattrs(self, attrs: Iterable[str] | None = None, types: Iterable[Any] | None = None) -> None:
+    def allocate_vecattrs(
+        self, attrs: Iterable[str] | None = None, types: Iterable[Any] | None = None
+    ) -> None:
         """Make sure that these attributes, and all that exist, have an entry for every key."""
         for name, kind in zip(attrs or (), types or (), strict=True):
             if name not in self.expandos:

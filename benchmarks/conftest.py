@@ -1,0 +1,69 @@
+"""Options, inputs, and the closing table that sets each result beside its peers."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks.quality import mean_score
+
+RESULTS = defaultdict(dict)
+GENERATED_TOKENS, GENERATED_WORDS, LINE_TOKENS = 1_000_000, 200_000, 50
+
+
+def pytest_addoption(parser):
+    parser.addoption("--corpus", type=Path, help="plain text, a sentence on each line (default: generated)")
+    parser.addoption("--evaluation", type=Path, help="folder with questions-words.txt and *.tsv word pairs")
+    parser.addoption("--threads", type=int, default=2, help="threads for every contestant")
+    parser.addoption("--rounds", type=int, default=3, help="rounds for fastvec; slow peers run once")
+
+
+@pytest.fixture(scope="session")
+def threads(pytestconfig):
+    return pytestconfig.getoption("threads")
+
+
+@pytest.fixture(scope="session")
+def corpus_file(pytestconfig, tmp_path_factory):
+    if named := pytestconfig.getoption("corpus"):
+        return str(named)
+    ranks = GENERATED_WORDS ** np.random.default_rng(0).random(GENERATED_TOKENS)  # Zipf's law.
+    path = tmp_path_factory.mktemp("corpus") / "zipf.txt"
+    np.savetxt(path, ranks.reshape(-1, LINE_TOKENS), fmt="w%d")
+    return str(path)
+
+
+@pytest.fixture
+def sentences(corpus_file):
+    with open(corpus_file, encoding="utf-8") as lines:
+        return [line.split() for line in lines]
+
+
+@pytest.fixture
+def race(benchmark, pytestconfig):
+    """Times a contestant on a case. If it returns a model, scores that too."""
+
+    def race(case, contestant, run, *, score=None, rounds=None):
+        benchmark.group = case
+        rounds = rounds or (pytestconfig.getoption("rounds") if contestant.startswith("fastvec") else 1)
+        result = benchmark.pedantic(run, rounds=rounds)
+        folder = pytestconfig.getoption("evaluation")
+        if score is not None:
+            benchmark.extra_info["score"] = score(result)
+        elif folder and hasattr(result, "wv"):
+            benchmark.extra_info["score"] = mean_score(result.wv, folder)
+        RESULTS[case][contestant] = benchmark.stats["median"], benchmark.extra_info.get("score")
+        return result
+
+    return race
+
+
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.section("median seconds, times faster than the fastest peer, score")
+    for case, results in RESULTS.items():
+        peers = [seconds for name, (seconds, _) in results.items() if not name.startswith("fastvec")]
+        for name, (seconds, score) in results.items():
+            ratio = f"{min(peers) / seconds:.1f}x" if peers else ""
+            shown = "" if score is None else f"{score:.1f}"
+            terminalreporter.line(f"{case:<34}{name:<20}{seconds:>10.3f}{ratio:>9}{shown:>7}")

@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+import gensim
+import numpy as np
+import pytest
+
+from fastvec import Word2Vec
+from fastvec.cli import main
+from fastvec.cli.train import RECIPE
+from tests.samples import as_text, topic_sentences
+
+
+@pytest.fixture
+def corpus(write):
+    return str(write(as_text(topic_sentences(200))))
+
+
+@pytest.mark.parametrize("name", ["v.bin", "v.txt", "v.bin.gz"])
+def test_writes_what_python_would_train(corpus, tmp_path, name):
+    output = str(tmp_path / name)
+    assert main(["train", corpus, "-o", output, "--vector-size", "9", "--workers", "1", "--sample", "0"]) == 0
+    written = gensim.models.KeyedVectors.load_word2vec_format(output, binary=".bin" in name)
+    expected = Word2Vec(corpus_file=corpus, vector_size=9, workers=1, **RECIPE | {"sample": 0}).wv
+    assert np.array_equal(written.vectors, expected.vectors)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("absent.txt -o {folder}/v.bin", "absent.txt"),
+        ("{corpus} -o {folder}/absent/v.bin", "does not exist"),
+        ("{corpus} -o {folder}", "is a folder"),
+        ("{corpus} -o {corpus}", "part of the corpus"),
+        ("{corpus} -o {folder}/v.bin --window 0", "window"),
+        ("{corpus} -o {folder}/v.bin --min-count 9999", "min_count"),
+    ],
+)
+def test_errors_are_one_line(corpus, tmp_path, capsys, arguments, cause):
+    assert main(["train", "-q", *arguments.format(corpus=corpus, folder=tmp_path).split()]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
+def test_batch_job_logs_each_epoch(corpus, tmp_path):
+    command = [sys.executable, "-m", "fastvec", "train", corpus, "-o", tmp_path / "v.txt"]
+    assert "epoch 5/5" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+
+def test_demo_finds_sensible_neighbours(capsys):
+    assert main(["demo"]) == 0
+    output = capsys.readouterr().out
+    assert "words/s" in output
+    assert "day" in output.partition("month ->")[2].splitlines()[0]
+
+
+def test_import_loads_nothing_heavy():
+    script = "import sys, fastvec; print({'scipy', 'smart_open', 'tqdm'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

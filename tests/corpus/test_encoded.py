@@ -1,0 +1,109 @@
+import os
+import pickle
+from collections import Counter
+from itertools import chain
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fastvec import Corpus
+from fastvec.corpus import encoder, sources, spill
+from tests.samples import as_text
+
+TOKENS = (
+    st.text(st.characters(), max_size=20) | st.integers() | st.binary(max_size=3) | st.tuples(st.integers())
+)
+
+
+def assert_holds(corpus, sentences):
+    counts = Counter(chain.from_iterable(sentences))
+    assert list(corpus) == sentences
+    assert corpus.words == list(counts)
+    assert corpus.counts.tolist() == list(counts.values())
+    assert corpus.longest_sentence == max(map(len, sentences), default=0)
+
+
+@given(st.lists(st.lists(TOKENS, max_size=8), max_size=8))
+def test_keeps_any_hashable_token(sentences):
+    corpus = Corpus(sentences)
+    assert_holds(corpus, sentences)
+    assert_holds(pickle.loads(pickle.dumps(corpus)), sentences)
+
+
+def test_tokens_that_are_equal_are_one_word():
+    corpus = Corpus([[1, 1.0, np.int16(1), "1", np.str_("1"), b"1"]])
+    assert (corpus.words, corpus.counts.tolist()) == ([1, "1", b"1"], [3, 2, 1])
+
+
+@pytest.mark.parametrize("workers", [1, 2, 7])
+def test_every_input_gives_the_same_corpus_on_any_number_of_workers(write, monkeypatch, workers):
+    monkeypatch.setattr(encoder, "MOST_THREAD_WORDS", 5000)
+    walks = np.random.default_rng(0).zipf(1.2, (6000, 50)) % 10**14
+    sentences = walks.astype(str).tolist()
+    assert_holds(Corpus(walks, workers=workers), walks.tolist())
+    for source in sentences, iter(sentences), write(as_text(sentences)):
+        assert_holds(Corpus(source, workers=workers), sentences)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int32, np.int64, ">i4"])
+def test_minus_one_pads_an_array(dtype):
+    walks = np.array([[0, 1, 2], [2, 1, -1], [-1, -1, -1]], dtype)
+    for source in walks, np.asfortranarray(walks), list(walks):
+        assert_holds(Corpus(source), [[0, 1, 2], [2, 1], []])
+
+
+def test_other_arrays(monkeypatch):
+    monkeypatch.setattr(sources, "BLOCK_TOKENS", 4)
+    assert_holds(Corpus(np.arange(10)), [list(range(10))])
+    assert_holds(Corpus(np.array([[2**64 - 1, 3]], np.uint64)), [[2**64 - 1, 3]])
+    assert_holds(Corpus(np.array([["a", "b"]])), [["a", "b"]])
+    with pytest.raises(TypeError, match="astype"):
+        Corpus(np.ones((2, 2)))
+
+
+def test_class_that_rewinds_itself_is_read_once(monkeypatch):
+    class Rewinding:
+        def __iter__(self):
+            self.rest = iter([["a", "b", "c"]] * 5)
+            return self
+
+        def __next__(self):
+            return next(self.rest)
+
+    monkeypatch.setattr(sources, "BLOCK_TOKENS", 4)
+    assert Corpus(Rewinding()).token_count == 15
+
+
+def test_spills_to_a_mapped_file_without_a_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(spill, "MEMORY_BYTES", 1000)
+    walks = np.arange(200_000).reshape(-1, 10) % 97
+    corpus = Corpus(walks, temp_dir=tmp_path)
+    assert isinstance(corpus.ids.base, np.memmap)
+    assert isinstance(corpus.offsets.base, np.memmap)
+    assert corpus.offsets.dtype == corpus.counts.dtype == np.int64
+    assert os.listdir(tmp_path) == []
+    assert_holds(corpus, walks.tolist())
+
+
+def test_missing_temp_dir_is_refused_at_once(tmp_path):
+    with pytest.raises(NotADirectoryError, match="temp_dir"):
+        Corpus([["a"]], temp_dir=tmp_path / "absent")
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [
+        (["red fox", "red hen"], "text.split()"),
+        ([["red"], "red hen"], "text.split()"),
+        ([{"text": "red fox"}], 'record["text"].split()'),
+        ([1, 2, 3], "[tokens]"),
+        ([[["red", "fox"]]], "for document in documents"),
+        (7, "iterable of token lists"),
+    ],
+)
+def test_wrong_shapes_show_the_call_to_write(source, advice):
+    with pytest.raises(TypeError) as caught:
+        Corpus(source)
+    assert advice in str(caught.value)

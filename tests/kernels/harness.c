@@ -1,0 +1,73 @@
+/* Runs one kernel on numbers from standard input, for instruction sets that must be emulated.
+ * Every value in both directions is a float32. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "compiler.h"
+#include "kernels.h"
+
+#ifdef FV_ARM
+#include <arm_neon.h>
+
+#include "simd/neon.h"
+#else
+#include "emulated_avx512.h"
+
+#include "simd/avx512.h"
+#endif
+
+#include "kernels/all.h"
+
+static float *take(size_t count) {
+    float *values = calloc(count + FV_LINE, sizeof(float));
+    if (fread(values, sizeof(float), count, stdin) != count) exit(1);
+    return values;
+}
+
+static int take_int(void) { return (int)*take(1); }
+static float *zeros(size_t count) { return calloc(count, sizeof(float)); }
+static void give(const float *values, size_t count) { fwrite(values, sizeof(float), count, stdout); }
+
+static void run_predict(int size) {
+    int input_rows = take_int(), target_rows = take_int(), count = 0;
+    float *inputs = take(input_rows * size), *targets = take(target_rows * padded(size));
+    fv_input members[64];
+    float *chosen[64];
+    fv_block block = {.size = size, .inputs = members, .targets = chosen};
+    block.learning_rate = *take(1);
+    block.examples = take_int();
+    for (int e = 0; e < block.examples; e++) {
+        for (int left = take_int(); left; left--) {
+            float *member = take(3);
+            members[count++] = (fv_input){inputs + (int)member[0] * size, member[1], member[2]};
+        }
+        block.input_ends[e] = count;
+    }
+    block.target_count = take_int();
+    for (int t = 0; t < block.target_count; t++) chosen[t] = targets + take_int() * padded(size);
+    int pairs = block.target_count * block.examples;
+    block.trials = take(pairs);
+    block.hits = take(pairs);
+    block.hidden = zeros(FV_EXAMPLES * padded(size));
+    block.partial_scores = zeros((pairs + FV_LINE) * FV_LINE);
+    block.steps = zeros(pairs + FV_LINE);
+    float loss = predict(&block);
+    give(inputs, input_rows * size);
+    give(targets, target_rows * padded(size));
+    give(&loss, 1);
+}
+
+static void run_cosines(int size) {
+    int count = take_int();
+    float *rows = take(count * size), *unit = take(size), *out = zeros(count);
+    cosines(rows, count, size, unit, out);
+    give(out, count);
+}
+
+int main(void) {
+    void (*kernels[])(int) = {run_predict, run_cosines};
+    int kernel = take_int();
+    kernels[kernel](take_int());
+    return 0;
+}

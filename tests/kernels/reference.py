@@ -1,0 +1,69 @@
+"""The kernels' arithmetic in plain NumPy, and random cases to compare on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastvec.arrays import grown, padded
+
+SIZES = [1, 2, 3, 5, 7, 8, 15, 16, 17, 31, 50, 64, 100, 111, 112, 113, 128, 200, 225, 300, 517]
+
+
+class Case(NamedTuple):
+    inputs: np.ndarray
+    groups: list
+    targets: np.ndarray
+    chosen: list
+    trials: np.ndarray
+    hits: np.ndarray
+    learning_rate: float
+
+
+def random_case(size, examples, scale=1.0):
+    """Rows recur within groups, between groups and among the targets."""
+    rng = np.random.default_rng([size, examples])
+    spread = scale / size**0.25
+    inputs = rng.normal(0, spread, (7, size)).astype(np.float32)
+    targets = grown(rng.normal(0, spread, (12, size)), 12, padded(size))
+    groups = [
+        [(int(rng.integers(6)), rng.random(), rng.random()) for _ in range(rng.integers(1, 5))]
+        for _ in range(examples)
+    ]
+    chosen = rng.integers(11, size=rng.integers(1, 24)).tolist()
+    trials = rng.integers(3, size=(len(chosen), examples)).astype(np.float32)
+    return Case(inputs, groups, targets, chosen, trials, trials * rng.integers(2, size=trials.shape), 0.05)
+
+
+def expected_step(case):
+    size = case.inputs.shape[1]
+    inputs, targets = case.inputs.astype(float), case.targets.astype(float)
+    hidden = np.array([sum(weight * inputs[row] for row, weight, _ in group) for group in case.groups])
+    scores = targets[case.chosen, :size] @ hidden.T
+    loss = np.sum(case.trials * np.logaddexp(0, scores) - case.hits * scores)
+    steps = case.learning_rate * (case.hits - case.trials * (1 + np.tanh(scores / 2)) / 2)
+    changes = np.zeros_like(hidden)
+    for row, step in zip(case.chosen, steps, strict=True):
+        changes += np.outer(step, targets[row, :size])
+        targets[row, :size] += step @ hidden
+    for group, change in zip(case.groups, changes, strict=True):
+        for row, _, rate in group:
+            inputs[row] += rate * change
+    return inputs, targets, loss
+
+
+def assert_step_is_right(run, case, scale=1.0):
+    """`run` takes a case's fields, changes its two matrices in place, and returns the loss."""
+    inputs, targets, loss = expected_step(case)
+    assert np.isclose(run(*case), loss, rtol=1e-4, atol=1e-3)
+    np.testing.assert_allclose(case.inputs, inputs, rtol=1e-5, atol=1e-5 * scale)
+    np.testing.assert_allclose(case.targets, targets, rtol=1e-5, atol=1e-5 * scale)
+    assert not case.targets[:, case.inputs.shape[1] :].any()
+
+
+def assert_cosines_are_right(run, size):
+    rng = np.random.default_rng(size)
+    rows, query = rng.normal(size=(9, size)).astype(np.float32), rng.normal(size=size)
+    rows[4] = 0
+    unit = (query / np.linalg.norm(query)).astype(np.float32)
+    expected = rows @ unit / np.maximum(np.linalg.norm(rows, axis=1), 1e-30)
+    np.testing.assert_allclose(run(rows, unit), expected, atol=1e-6)

@@ -1,0 +1,33 @@
+import heapq
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fastvec.training.tables import alias_table, huffman_paths
+
+COUNTS = st.lists(st.integers(1, 10**12) | st.integers(1, 4), min_size=1, max_size=40).map(np.array)
+
+
+@given(COUNTS)
+def test_alias_table_gives_each_word_its_chance(counts):
+    table = alias_table(counts)
+    own = table[:, 0] / 2**32
+    chances = (own + np.bincount(table[:, 1], 1 - own, len(counts))) / len(counts)
+    np.testing.assert_allclose(chances, counts / counts.sum(), atol=1e-8)
+
+
+@given(COUNTS)
+def test_huffman_tree_is_an_optimal_prefix_code(counts):
+    starts, steps = huffman_paths(counts)
+    heap, optimum = sorted(counts.tolist()), 0
+    while len(heap) > 1:
+        merged = heapq.heappop(heap) + heapq.heappop(heap)
+        heapq.heappush(heap, merged)
+        optimum += merged
+    assert np.diff(starts) @ counts == optimum
+
+    paths = [steps[start:stop].tolist() for start, stop in zip(starts, starts[1:], strict=False)]
+    node_after = {(tuple(path[:depth]), step >> 1) for path in paths for depth, step in enumerate(path)}
+    assert sorted(node for _, node in node_after) == list(range(len(counts) - 1))
+    assert len({tuple(path) for path in paths}) == len(counts)
