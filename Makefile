@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN = .venv/bin
+export PATH := $(PATH):$(abspath $(BIN))
 SOURCES = setup.py $(shell find csrc fastvec -name '*.c' -o -name '*.h' -o -name '*.pyx' -o -name '*.pxd')
 
 .PHONY: demo test lint test-full bench build clean
@@ -13,7 +14,7 @@ test: lint
 lint: .venv/dev build
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint fastvec
+	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(SOURCES))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -1,5 +1,6 @@
 """From the call to usable vectors, beside both of gensim's modes."""
 
+from functools import partial
 from itertools import accumulate
 
 import gensim
@@ -63,7 +64,7 @@ def test_sizes(race, corpus_file, threads, name, value):
 @pytest.mark.parametrize("name", simd.supported())
 def test_instruction_sets(race, request, corpus_file, threads, name):
     corpus = fastvec.Corpus(corpus_file)
-    request.addfinalizer(lambda before=simd.active(): simd.use(before))
+    request.addfinalizer(partial(simd.use, simd.active()))
     simd.use(name)
     race(
         "one epoch",

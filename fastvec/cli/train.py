@@ -12,7 +12,7 @@ from fastvec.files import check_writable, plain_suffix
 from fastvec.models import Word2Vec
 
 # Better than gensim's defaults, and faster: see docs/benchmarks.md.
-RECIPE = {"sg": 1, "alpha": 0.05, "sample": 1e-4}
+RECIPE: dict[str, Any] = {"sg": 1, "alpha": 0.05, "sample": 1e-4}
 
 OPTIONS: dict[str, tuple[type, str]] = {
     "vector_size": (int, "dimensions of each vector"),
@@ -57,9 +57,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def speed_of(model: Word2Vec, seconds: float) -> str:
+    speed = model.corpus_total_words * model.epochs / seconds
     return (
         f"{len(model.wv):,} vectors from {model.corpus_total_words:,} words in {seconds:.1f} s "
-        f"({model.corpus_total_words * model.epochs / seconds / 1e6:.1f} M words/s over {model.epochs} epochs)"
+        f"({speed / 1e6:.1f} M words/s over {model.epochs} epochs)"
     )
 
 

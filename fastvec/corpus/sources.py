@@ -46,11 +46,15 @@ def _array_blocks(array: NDArray[Any], codec: TokenCodec) -> Iterator[Block]:
     return _integer_blocks(rows) if fits else _sentence_blocks(rows, codec)
 
 
+def _as_they_are(tokens: tuple[Any, Longs, Longs]) -> tuple[Any, Longs, Longs]:
+    return tokens
+
+
 def _sentence_blocks(sentences: Iterable[Any], codec: TokenCodec) -> Iterator[Block]:
     # A generator, because a class that is its own iterator may rewind each time `split` loops over it.
     remaining = (sentence for sentence in sentences)
     while len((tokens := codec.split(remaining, BLOCK_TOKENS))[2]):
-        yield Block(partial(tuple, tokens))
+        yield Block(partial(_as_they_are, tokens))
 
 
 def blocks_of(source: Any, codec: TokenCodec) -> Generator[Block, None, None]:

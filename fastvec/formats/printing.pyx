@@ -91,7 +91,8 @@ def print_rows(list keys, const float[:, ::1] vectors, bint binary):
     cdef const char *key = joined
     cdef int64_t[::1] lengths = np.fromiter(map(len, keys), np.int64, len(keys))
     cdef int64_t row, column, size = vectors.shape[1]
-    result = np.empty(len(joined) + len(keys) * (size * (4 if binary else WIDEST_NUMBER) + 2) + SLACK, np.uint8)
+    row_bytes = size * (4 if binary else WIDEST_NUMBER) + 2
+    result = np.empty(len(joined) + len(keys) * row_bytes + SLACK, np.uint8)
     cdef unsigned char[::1] out = result
     cdef char *to = <char *>&out[0]
     with nogil:

@@ -42,7 +42,7 @@ def write_vectors(
     step = max(TASK_NUMBERS // max(vectors.shape[1], 1), 1)
 
     def rows_from(start: int) -> Bytes:
-        rows = np.require(vectors[start : start + step], np.float32, "CA")
+        rows = np.require(vectors[start : start + step], np.float32, ["C", "A"])
         return print_rows(names[start : start + step], rows, binary)
 
     if header_rows is not None:

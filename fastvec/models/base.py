@@ -157,7 +157,7 @@ class Model(ABC):
         if not highest:
             return "the corpus is empty: it has no tokens"
         if highest < self.min_count:
-            return f"no word reaches min_count={self.min_count}: the highest count is {highest}. Lower min_count."
+            return f"no word reaches min_count={self.min_count}: the highest count is {highest}"
         if trim_rule is not None:
             return f"trim_rule kept no word; the highest count is {highest}"
         return f"more than max_final_vocab={self.max_final_vocab} words share the highest count, {highest}"

@@ -94,7 +94,9 @@ cdef class Learner:
             self.predict(objective, Band(self.sentences.words + left, count, first - left, 1, radius))
             left, parts = left + count, parts - 1
 
-    cdef void contexts_predict_centre(self, Objective objective, Sentence sentence, int centre) noexcept nogil:
+    cdef void contexts_predict_centre(
+        self, Objective objective, Sentence sentence, int centre
+    ) noexcept nogil:
         """Skip-gram's pairs in the other direction, for an objective that can share only one word."""
         cdef int radius = self.radius(centre), left = max(centre - radius, sentence.lowest), at
         cdef int count = min(centre + radius + 1, sentence.beyond) - left - 1
@@ -106,9 +108,11 @@ cdef class Learner:
                 self.predict(objective, Band(self.sentences.words + centre, 1, 0, 0, FV_EXAMPLES))
                 self.block.clear()
 
-    cdef void bags_predict_centres(self, Objective objective, Sentence sentence, int first, int last) noexcept nogil:
+    cdef void bags_predict_centres(
+        self, Objective objective, Sentence sentence, int first, int last
+    ) noexcept nogil:
         """CBOW. A mean passes its whole change to each row, and a sum divides it among them."""
-        cdef int radius = self.radius(first), centre, left, count, at
+        cdef int radius = self.radius(first), centre, left, count
         cdef float weight, rate
         self.block.clear()
         for centre in range(first, last):

@@ -93,9 +93,8 @@ class _Crew:
         # How often a chunk meets each word.
         known = np.bincount(rows + 1, corpus.counts, len(chances) + 1)[1:]
         self._touches = known * chances * (self.chunk_tokens / corpus.token_count)
-        commonest_share = self._touches.max() / max(self._touches.sum(), 1e-9)
         self._crowding = tuning.crowding(
-            self._span, commonest_share, not (settings.skip_gram or settings.average)
+            self._touches, self._span, not (settings.skip_gram or settings.average)
         )
         self._word_rows = self._rows(weights.words, self._touches, self._span)
         self._objectives: list[Callable[[], Objective]] = []

@@ -79,7 +79,8 @@ cdef class NegativeSampling(Objective):
         self.ring[self.drawn % RING] = random_at(self.stream, self.drawn)
         fv_prefetch(&self.aliases[below(self.ring[self.drawn % RING], words), 0])
         cdef uint64_t *older = &self.ring[(self.drawn - DRAW_AHEAD + FETCH_AHEAD) % RING]
-        cdef uint32_t word = below(older[0], words), keep = -<uint32_t>(<uint32_t>older[0] < self.aliases[word, 0])
+        cdef uint32_t word = below(older[0], words)
+        cdef uint32_t keep = -<uint32_t>(<uint32_t>older[0] < self.aliases[word, 0])
         older[0] = word & keep | self.aliases[word, 1] & ~keep
         prefetch_row(self.rows.layout, older[0])
 
@@ -96,7 +97,7 @@ cdef class NegativeSampling(Objective):
         cdef float **targets = block.data.targets
         cdef float *trials = block.data.trials
         cdef float *hits = block.data.hits
-        cdef int examples = block.data.examples, word, e, distance, target
+        cdef int examples = block.data.examples, word, e, target
         cdef float links[FV_EXAMPLES]
         cdef float totals[FV_EXAMPLES]
         cdef float predictions = 0
@@ -114,7 +115,8 @@ cdef class NegativeSampling(Objective):
         for e in range(examples):
             predictions += totals[e]
 
-        cdef int noises = max(self.negatives, <int>(predictions / examples * self.noises_per_prediction + 0.5))
+        cdef int noises = <int>(predictions / examples * self.noises_per_prediction + 0.5)
+        noises = max(noises, self.negatives)
         cdef float weight = <float>self.negatives / noises
         cdef int32_t noise
         for e in range(FV_EXAMPLES):

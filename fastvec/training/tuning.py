@@ -1,5 +1,6 @@
 """How far the predictive models may trade exact, one-at-a-time updates for speed."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ MOST_NOISE_WEIGHT = 3.0
 FULL_SHARING_ALPHA = 0.05
 USUAL_SPAN = 10
 USUAL_SHARE = 0.035
+USUAL_WORDS = 10_000
 
 # Noise words are reused only where the target rows are too many for a core's own cache.
 CACHED_BYTES = 1 << 20
@@ -50,12 +52,20 @@ def sharing_at(alpha: float) -> Sharing:
     )
 
 
-def crowding(span: int, commonest_share: float, summed: bool) -> float:
-    """How much harder than usual the same learning rate hits one row.
+def crowding(touches: NDArray[Any], span: int, summed: bool) -> float:
+    """How much harder than usual the same learning rate hits one row, given how often each is met.
 
-    Wide windows do that, and words so common that they recur in a block, and a sum of many inputs.
+    A wide window does that, and a word so common that it recurs in a block, and a sum of many inputs.
+    So does a small vocabulary, whose rows train until the noise of their steps is all that limits them.
     """
-    return max(span / USUAL_SPAN, 1) * max(commonest_share / USUAL_SHARE, 1) * (span if summed else 1)
+    commonest_share = float(touches.max() / max(touches.sum(), 1e-9))
+    excesses = (
+        span / USUAL_SPAN,
+        commonest_share / USUAL_SHARE,
+        (USUAL_WORDS / len(touches)) ** 2,
+        span * summed,
+    )
+    return math.prod(max(excess, 1) for excess in excesses)
 
 
 def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int) -> int:
@@ -81,4 +91,4 @@ def hot_row_shares(
         & (touches >= HOT_TOUCHES)
         & ((shares == 1) | (touches * chunks * shares >= ENOUGH_TOUCHES))
     )
-    return shares[: np.argmin(np.append(hot, False))].astype(np.float32)
+    return np.array(shares[: np.argmin(np.append(hot, False))], np.float32)

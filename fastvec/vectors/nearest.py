@@ -21,7 +21,7 @@ def cosines(matrix: NDArray[Any], query: NDArray[Any]) -> Floats:
     step = max(TASK_NUMBERS // max(len(unit), 1), 1)
 
     def fill(start: int) -> None:
-        rows = np.require(matrix[start : start + step], np.float32, "CA")
+        rows = np.require(matrix[start : start + step], np.float32, ["C", "A"])
         cosines_into(rows, unit, result[start : start + step])
 
     starts = range(0, len(matrix), step)

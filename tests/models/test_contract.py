@@ -135,8 +135,8 @@ def test_callbacks_see_plain_current_vectors(make):
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"alpha": -0.01}, {"alpha": np.nan}, {"vector_size": 0}, {"vector_size": 2.5}, {"window": -1}, {"workers": 0},
-     {"epochs": 0}, {"min_count": -1}, {"sample": -1}, {"seed": -1}],
+    [{"alpha": -0.01}, {"alpha": np.nan}, {"vector_size": 0}, {"vector_size": 2.5}, {"window": -1},
+     {"workers": 0}, {"epochs": 0}, {"min_count": -1}, {"sample": -1}, {"seed": -1}],
     ids=str,
 )  # fmt: skip
 def test_wrong_argument_is_named(make, wrong):

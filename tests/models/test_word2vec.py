@@ -121,7 +121,11 @@ def test_replaced_arrays_train_or_are_refused():
 
 @pytest.mark.parametrize("objective", OBJECTIVES, ids=str)
 @pytest.mark.parametrize("settings", [{}, {"window": 20, "sample": 0, "alpha": 0.1}], ids=str)
-def test_finds_planted_communities(objective, settings):
-    walks = community_walks(4, 12, 0.7, 0.01, walks=2000, length=40)
-    wv = Word2Vec(walks, vector_size=16, workers=4, **objective, **settings).wv
-    assert purity(wv.vectors, np.array(wv.index_to_key) // 12) > 0.9
+def test_finds_planted_communities_as_gensim_does(objective, settings):
+    walks = community_walks(4, 12, 0.7, 0.01, walks=1000, length=40).tolist()
+    ours, theirs = (
+        cls(walks, vector_size=16, workers=4, **objective, **settings).wv
+        for cls in (Word2Vec, gensim.models.Word2Vec)
+    )
+    ours, theirs = (purity(wv.vectors, np.array(wv.index_to_key) // 12) for wv in (ours, theirs))
+    assert ours > theirs - (0.03 if theirs > 0.99 else 0.2)

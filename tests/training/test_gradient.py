@@ -1,10 +1,12 @@
 """At a tiny learning rate an epoch is the corpus's gradient, which a plain loop can compute."""
 
+import threading
+
 import numpy as np
 import pytest
 
 from fastvec import Word2Vec
-from fastvec.training import tuning
+from fastvec.training import predictive, tuning
 
 ALPHA, WINDOW, NEGATIVE = 1e-4, 3, 3
 
@@ -56,10 +58,18 @@ def gradient(model, corpus, weights):
 
 @pytest.mark.parametrize("architecture", [{"sg": 1}, {"sg": 0}, {"sg": 0, "cbow_mean": 0}], ids=str)
 @pytest.mark.parametrize(("hs", "negative"), [(0, NEGATIVE), (1, 0), (1, NEGATIVE)])
-@pytest.mark.parametrize(("chunk", "workers", "full_alpha"), [(1000, 1, 1), (7, 3, 1), (50, 2, 1e-9)])
+@pytest.mark.parametrize(("chunk", "workers", "full_alpha"), [(1000, 1, 1e9), (7, 3, 1e9), (50, 2, 1e-9)])
 def test_epoch_follows_the_gradient(monkeypatch, architecture, hs, negative, chunk, workers, full_alpha):
     monkeypatch.setattr(tuning, "LARGEST_CHUNK", chunk)
     monkeypatch.setattr(tuning, "FULL_SHARING_ALPHA", full_alpha)
+    # Workers take turns, because racing threads may lose an update by design.
+    turn, learn = threading.Lock(), predictive._Crew.learn
+
+    def learn_in_turn(*arguments):
+        with turn:
+            return learn(*arguments)
+
+    monkeypatch.setattr(predictive._Crew, "learn", learn_in_turn)
     corpus = sentences()
     model = Word2Vec(
         vector_size=13, window=WINDOW, shrink_windows=False, min_count=2, sample=0, ns_exponent=500,

@@ -1,4 +1,5 @@
 import heapq
+import itertools
 
 import numpy as np
 from hypothesis import given
@@ -27,7 +28,7 @@ def test_huffman_tree_is_an_optimal_prefix_code(counts):
         optimum += merged
     assert np.diff(starts) @ counts == optimum
 
-    paths = [steps[start:stop].tolist() for start, stop in zip(starts, starts[1:], strict=False)]
+    paths = [steps[start:stop].tolist() for start, stop in itertools.pairwise(starts)]
     node_after = {(tuple(path[:depth]), step >> 1) for path in paths for depth, step in enumerate(path)}
     assert sorted(node for _, node in node_after) == list(range(len(counts) - 1))
     assert len({tuple(path) for path in paths}) == len(counts)
