@@ -15,6 +15,7 @@ GENERATED_TOKENS, GENERATED_WORDS, LINE_TOKENS = 1_000_000, 200_000, 50
 def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="plain text, a sentence on each line (default: generated)")
     parser.addoption("--evaluation", type=Path, help="folder with questions-words.txt and *.tsv word pairs")
+    parser.addoption("--stanford", type=Path, help="folder with the built programs of Stanford's GloVe")
     parser.addoption("--threads", type=int, default=2, help="threads for every contestant")
     parser.addoption("--rounds", type=int, default=3, help="rounds for fastvec; slow peers run once")
 
@@ -27,7 +28,7 @@ def threads(pytestconfig):
 @pytest.fixture(scope="session")
 def corpus_file(pytestconfig, tmp_path_factory):
     if named := pytestconfig.getoption("corpus"):
-        return str(named)
+        return str(named.resolve())
     ranks = GENERATED_WORDS ** np.random.default_rng(0).random(GENERATED_TOKENS)  # Zipf's law.
     path = tmp_path_factory.mktemp("corpus") / "zipf.txt"
     np.savetxt(path, ranks.reshape(-1, LINE_TOKENS), fmt="w%d")
@@ -44,15 +45,17 @@ def sentences(corpus_file):
 def race(benchmark, pytestconfig):
     """Times a contestant on a case. If it returns a model, scores that too."""
 
-    def race(case, contestant, run, *, score=None, rounds=None):
+    def race(
+        case, contestant, run, *, score=None, vectors=lambda result: getattr(result, "wv", None), rounds=None
+    ):
         benchmark.group = case
         rounds = rounds or (pytestconfig.getoption("rounds") if contestant.startswith("fastvec") else 1)
         result = benchmark.pedantic(run, rounds=rounds)
         folder = pytestconfig.getoption("evaluation")
         if score is not None:
             benchmark.extra_info["score"] = score(result)
-        elif folder and hasattr(result, "wv"):
-            benchmark.extra_info["score"] = mean_score(result.wv, folder)
+        elif folder and (found := vectors(result)) is not None:
+            benchmark.extra_info["score"] = mean_score(found, folder)
         RESULTS[case][contestant] = benchmark.stats["median"], benchmark.extra_info.get("score")
         return result
 

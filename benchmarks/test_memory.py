@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.test_glove import STANFORD_SETTINGS
+
 
 def peak_megabytes(script):
     peak = 0
@@ -28,3 +30,18 @@ def test_memory(race, corpus_file, threads, copies):
     )
     script = f"import fastvec; fastvec.Word2Vec({settings})"
     race("peak MB (as score)", f"fastvec {copies}x", lambda: peak_megabytes(script), score=float, rounds=1)
+
+
+@pytest.mark.parametrize("memory", [None, "300MB"])
+def test_glove_memory(race, corpus_file, threads, memory):
+    settings = {
+        **STANFORD_SETTINGS,
+        "corpus_file": corpus_file,
+        "workers": threads,
+        "memory": memory,
+        "epochs": 1,
+    }
+    script = f"import fastvec; fastvec.GloVe(**{settings})"
+    race(
+        "peak MB (as score)", f"fastvec glove {memory}", lambda: peak_megabytes(script), score=float, rounds=1
+    )

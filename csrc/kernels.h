@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Floats in a cache line, and in the widest vector. Padded rows are a multiple of it. */
 #define FV_LINE 16
@@ -39,10 +40,32 @@ typedef struct {
     float *steps;
 } fv_block;
 
+/* A GloVe row is its weights, padded with zeros, and then as many AdaGrad sums. The weights begin
+ * with (bias, 1) for a word and (1, bias) for a context, so that one dot product adds both biases. */
+#define FV_BIAS_LANES 2
+
+/* A word and a context, each by its place in its group of rows, and how often they co-occur. */
+typedef struct {
+    uint16_t word, context;
+    float count;
+} fv_pair;
+
+/* The pairs between one group of words and one group of contexts, in the order to train them. */
+typedef struct {
+    int size; /* weights in a row, the bias lanes included */
+    float learning_rate, x_max, power;
+    float *words, *contexts; /* each group's first row */
+    ptrdiff_t pitch;         /* floats from one row of a group to the next */
+    const fv_pair *pairs;
+    ptrdiff_t count;
+} fv_tile;
+
 typedef struct {
     const char *name;
     /* One gradient step on all the examples of a block. Returns their loss. */
     float (*predict)(const fv_block *block);
+    /* One AdaGrad step of GloVe for each pair of a tile. Returns their cost. */
+    double (*factorize)(const fv_tile *tile);
     /* The cosine of a unit vector with each row; 0 for a row of zeros. */
     void (*cosines)(const float *rows, size_t count, int size, const float *unit, float *out);
 } fv_kernels;

@@ -1,8 +1,9 @@
 """Fast word embeddings with gensim's interface."""
 
 from fastvec.corpus import Corpus
-from fastvec.models import Word2Vec
+from fastvec.models import GloVe, Word2Vec
 from fastvec.training.driver import TrainingDivergedError
+from fastvec.training.glove.cooccurrence import Cooccurrence
 from fastvec.vectors import KeyedVectors
 
-__all__ = ["Corpus", "KeyedVectors", "TrainingDivergedError", "Word2Vec"]
+__all__ = ["Cooccurrence", "Corpus", "GloVe", "KeyedVectors", "TrainingDivergedError", "Word2Vec"]

@@ -9,6 +9,7 @@ Floats: TypeAlias = NDArray[np.float32]
 Ids: TypeAlias = NDArray[np.int32]
 Longs: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
+Records: TypeAlias = NDArray[np.void]
 
 LINE_BYTES = 64
 LINE_FLOATS = LINE_BYTES // 4

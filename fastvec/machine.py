@@ -2,6 +2,8 @@
 
 import math
 import os
+import re
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +17,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CGROUP = Path("/sys/fs/cgroup")
+ASSUMED_MEMORY = 8 << 30
+SMALLEST_BUDGET = 10_000
 
 
 def _container_limits(*names: str) -> list[int]:
@@ -31,6 +35,31 @@ def usable_cores() -> int:
         case [quota, period]:
             return min(cores, math.ceil(quota / period))
     return cores
+
+
+def usable_memory() -> int:
+    """Bytes: the machine's memory, or a container's or the process's limit if that is lower."""
+    if sys.platform == "win32":
+        return ASSUMED_MEMORY
+    import resource
+
+    limits = [
+        os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),
+        resource.getrlimit(resource.RLIMIT_AS)[0],
+    ]
+    limits += _container_limits("memory.max", "memory/memory.limit_in_bytes")
+    return min(limit for limit in limits if limit > 0)
+
+
+def memory_budget(memory: int | str | None) -> int:
+    """The bytes that a `memory` argument allows: a number of bytes, a text such as "2GB", or None."""
+    if memory is None:
+        return usable_memory() // 4
+    size = re.fullmatch(r"(\d+\.?\d*) ?(?:([kmgt])(i?))?b?", str(memory).strip().lower())
+    budget = float(size[1]) * (1024 if size[3] else 1000) ** " kmgt".index(size[2] or " ") if size else 0
+    if budget < SMALLEST_BUDGET:
+        raise ValueError(f'memory must be a size of at least 10KB, such as "2GB", not {memory!r}')
+    return int(budget)
 
 
 def worker_count(workers: int | None) -> int:

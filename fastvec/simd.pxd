@@ -1,3 +1,6 @@
+from libc.stdint cimport uint16_t
+
+
 cdef extern from "compiler.h" nogil:
     void fv_prefetch(const void *address)
     void fv_prefetch_to_write(const void *address)
@@ -7,6 +10,7 @@ cdef extern from "kernels.h" nogil:
     enum:
         FV_LINE
         FV_EXAMPLES
+        FV_BIAS_LANES
 
     ctypedef struct fv_input:
         float *row
@@ -27,9 +31,26 @@ cdef extern from "kernels.h" nogil:
         float *partial_scores
         float *steps
 
+    ctypedef struct fv_pair:
+        uint16_t word
+        uint16_t context
+        float count
+
+    ctypedef struct fv_tile:
+        int size
+        float learning_rate
+        float x_max
+        float power
+        float *words
+        float *contexts
+        ptrdiff_t pitch
+        const fv_pair *pairs
+        ptrdiff_t count
+
     ctypedef struct fv_kernels:
         const char *name
         float (*predict)(const fv_block *block) noexcept nogil
+        double (*factorize)(const fv_tile *tile) noexcept nogil
         void (*cosines)(
             const float *rows, size_t count, int size, const float *unit, float *out
         ) noexcept nogil

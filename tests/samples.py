@@ -5,12 +5,21 @@ import numpy as np
 from fastvec.arrays import unit_rows
 
 TOPICS, TOPIC_WORDS = 5, 12
+STRAYS = 0.1
 
 
 def topic_sentences(count=1500, length=10, seed=0):
-    """Each sentence draws its words, named like "t3w7", from one topic."""
+    """Each sentence draws its words, named like "t3w7", from one topic, but for some strays."""
     rng = np.random.default_rng(seed)
-    return [[f"t{i % TOPICS}w{w}" for w in rng.integers(TOPIC_WORDS, size=length)] for i in range(count)]
+    shape = count, length
+    topics = np.where(
+        rng.random(shape) < STRAYS, rng.integers(TOPICS, size=shape), np.arange(count)[:, None] % TOPICS
+    )
+    words = rng.integers(TOPIC_WORDS, size=shape)
+    return [
+        [f"t{t}w{w}" for t, w in zip(*row, strict=True)]
+        for row in zip(topics.tolist(), words.tolist(), strict=True)
+    ]
 
 
 def as_text(sentences):
@@ -42,3 +51,8 @@ def community_walks(communities, members, inside, outside, walks, length, seed=0
     while len(steps) < length:
         steps.append(neighbours[steps[-1], rng.integers(degrees[steps[-1]])])
     return np.stack(steps, axis=1).astype(np.int32)
+
+
+def zipf_sentences(count, length, words, seed=0):
+    ranks = words ** np.random.default_rng(seed).random((count, length))
+    return [[f"w{rank}" for rank in row] for row in ranks.astype(int).tolist()]

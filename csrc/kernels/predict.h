@@ -51,22 +51,6 @@ INLINE void score(const fv_block *block, int examples) {
     if (count - first == 3 && tile > 3) score_tile(block, examples, first, 3);
 }
 
-/* exp(-x) for x >= 0, within 1e-5: four Taylor terms of exp(-x / 32), squared five times. */
-INLINE vec exp_of_minus(vec x) {
-    vec y = vec_mul(vec_min(x, vec_set(16)), vec_set(-1.0f / 32)), one = vec_set(1);
-    vec power = vec_fma(vec_fma(vec_fma(y, vec_set(1.0f / 6), vec_set(0.5f)), y, one), y, one);
-    UNROLLED for (int i = 0; i < 5; i++) power = vec_mul(power, power);
-    return power;
-}
-
-/* log(1 + x) on [0, 1], within 2e-5: a least-squares fit at Chebyshev nodes. */
-INLINE vec log_of_one_plus(vec x) {
-    vec sum = vec_fma(x, vec_set(0.03137662f), vec_set(-0.13413331f));
-    sum = vec_fma(x, sum, vec_set(0.28782469f));
-    sum = vec_fma(x, sum, vec_set(-0.49134746f));
-    return vec_mul(x, vec_fma(x, sum, vec_set(0.99943494f)));
-}
-
 static float steps_from_scores(const fv_block *block) {
     int count = block->target_count * block->examples;
     vec zero = vec_set(0), one = vec_set(1), rate = vec_set(block->learning_rate), loss = zero;

@@ -21,6 +21,7 @@ INLINE vec vec_div(vec a, vec b) { return _mm256_div_ps(a, b); }
 INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
 INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(a, b); }
 INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(a, b); }
+INLINE vec vec_rsqrt(vec v) { return _mm256_rsqrt_ps(v); }
 INLINE vec vec_if_negative(vec test, vec yes, vec no) { return _mm256_blendv_ps(no, yes, test); }
 
 INLINE vec vec_load_first(const float *from, int count) {

@@ -21,6 +21,7 @@ INLINE vec vec_div(vec a, vec b) { return _mm512_div_ps(a, b); }
 INLINE vec vec_fma(vec a, vec b, vec c) { return _mm512_fmadd_ps(a, b, c); }
 INLINE vec vec_min(vec a, vec b) { return _mm512_min_ps(a, b); }
 INLINE vec vec_max(vec a, vec b) { return _mm512_max_ps(a, b); }
+INLINE vec vec_rsqrt(vec v) { return _mm512_rsqrt14_ps(v); }
 INLINE float vec_sum(vec v) { return _mm512_reduce_add_ps(v); }
 
 INLINE vec vec_if_negative(vec test, vec yes, vec no) {

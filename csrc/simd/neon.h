@@ -18,6 +18,11 @@ INLINE vec vec_max(vec a, vec b) { return vmaxq_f32(a, b); }
 INLINE vec vec_if_negative(vec test, vec yes, vec no) { return vbslq_f32(vcltzq_f32(test), yes, no); }
 INLINE float vec_sum(vec v) { return vaddvq_f32(v); }
 
+INLINE vec vec_rsqrt(vec v) {
+    vec guess = vrsqrteq_f32(v);
+    return vec_mul(guess, vrsqrtsq_f32(v, vec_mul(guess, guess)));
+}
+
 INLINE vec vec_load_first(const float *from, int count) {
     if (count == LANES) return vec_load(from);
     vec v = vld1q_lane_f32(from, vec_set(0), 0);

@@ -24,6 +24,8 @@ INLINE vec vec_div(vec a, vec b) { EACH_LANE(a.lane[i] / b.lane[i]); }
 INLINE vec vec_fma(vec a, vec b, vec c) { EACH_LANE(a.lane[i] * b.lane[i] + c.lane[i]); }
 INLINE vec vec_min(vec a, vec b) { EACH_LANE(a.lane[i] < b.lane[i] ? a.lane[i] : b.lane[i]); }
 INLINE vec vec_max(vec a, vec b) { EACH_LANE(a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i]); }
+/* 1 / sqrt(v), to 11 bits or better; 0 for infinity. */
+INLINE vec vec_rsqrt(vec v) { EACH_LANE(1 / sqrtf(v.lane[i])); }
 
 INLINE vec vec_if_negative(vec test, vec yes, vec no) {
     EACH_LANE(test.lane[i] < 0 ? yes.lane[i] : no.lane[i]);

@@ -9,10 +9,12 @@ from typing import Any
 
 from fastvec.corpus import TextFiles
 from fastvec.files import check_writable, plain_suffix
-from fastvec.models import Word2Vec
+from fastvec.models import GloVe, Word2Vec
+from fastvec.models.base import Model
 
 # Better than gensim's defaults, and faster: see docs/benchmarks.md.
 RECIPE: dict[str, Any] = {"sg": 1, "alpha": 0.05, "sample": 1e-4}
+MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {"word2vec": (Word2Vec, RECIPE), "glove": (GloVe, {})}
 
 OPTIONS: dict[str, tuple[type, str]] = {
     "vector_size": (int, "dimensions of each vector"),
@@ -30,12 +32,37 @@ OPTIONS: dict[str, tuple[type, str]] = {
     "ns_exponent": (float, "noise words are drawn by their count to this power"),
     "cbow_mean": (int, "1 to average CBOW's context, 0 to sum it"),
     "shrink_windows": (int, "1 to draw each window's radius, 0 to use the full window"),
+    "x_max": (float, "the count from which a pair has full weight"),
+    "power": (float, "rarer pairs weigh their count over --x-max, to this power"),
+    "symmetric": (int, "1 to count context on both sides, 0 on the left only"),
+    "distance_weighting": (int, "1 to count a pair as 1/distance, 0 as 1"),
+    "add_context": (int, "1 to add each word's context vector to its own"),
+    "memory": (str, "budget for counting, such as 2GB (default: a quarter of what is usable)"),
     "seed": (int, "with one worker, the same seed gives the same vectors"),
     "workers": (int, "threads (default: all usable cores)"),
     "temp_dir": (str, "folder for the encoded corpus (default: the system's)"),
     "encoding": (str, "encoding of the text"),
     "errors": (str, "what to do with bad bytes: strict, replace or ignore"),
 }
+
+
+def _defaults(model: str) -> dict[str, Any]:
+    cls, recipe = MODELS[model]
+    return {name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()} | recipe
+
+
+def _defaults_text(name: str, kind: type, defaults: dict[str, dict[str, Any]]) -> str:
+    models_by_value: dict[Any, list[str]] = {}
+    for model, values in defaults.items():
+        if name in values:
+            models_by_value.setdefault(values[name], []).append(model)
+    if list(models_by_value.values()) == [list(MODELS)]:
+        return "".join(f" (default: {kind(value)})" for value in models_by_value if value is not None)
+    parts = [
+        ", ".join(models) + ("" if value is None else f": {kind(value)}")
+        for value, models in models_by_value.items()
+    ]
+    return f" ({'; '.join(parts)})"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,15 +75,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", required=True, help="file to write: word2vec binary if it ends in .bin, else text"
     )
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
-    parameters = inspect.signature(Word2Vec).parameters
+    parser.add_argument(
+        "--model", choices=MODELS, default="word2vec", help="what to train (default: word2vec)"
+    )
+    defaults = {model: _defaults(model) for model in MODELS}
     for name, (kind, text) in OPTIONS.items():
-        default = RECIPE.get(name, parameters[name].default)
-        shown = "" if default is None else f" (default: {kind(default)})"
+        shown = _defaults_text(name, kind, defaults)
         metavar = {int: "N", float: "X"}.get(kind)
         parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=text + shown)
 
 
-def speed_of(model: Word2Vec, seconds: float) -> str:
+def speed_of(model: Model, seconds: float) -> str:
     speed = model.corpus_total_words * model.epochs / seconds
     return (
         f"{len(model.wv):,} vectors from {model.corpus_total_words:,} words in {seconds:.1f} s "
@@ -75,13 +104,20 @@ def run(arguments: argparse.Namespace) -> None:
     given: dict[str, Any] = {
         name: value for name in OPTIONS if (value := getattr(arguments, name)) is not None
     }
+    for name in given.keys() - _defaults(arguments.model).keys():
+        raise ValueError(f"--{name.replace('_', '-')} does not apply to --model {arguments.model}")
+    cls, recipe = MODELS[arguments.model]
     check_writable(arguments.output)
     _refuse_to_overwrite_input(TextFiles(arguments.corpus), arguments.output)
     started = time.perf_counter()
-    model = Word2Vec(
-        corpus_file=arguments.corpus, progress=False if arguments.quiet else None, **RECIPE | given
+    model = cls(
+        **recipe | given | {"corpus_file": arguments.corpus, "progress": False if arguments.quiet else None}
     )
     seconds = time.perf_counter() - started
-    model.wv.save_word2vec_format(arguments.output, binary=plain_suffix(arguments.output) == ".bin")
+    model.wv.save_word2vec_format(
+        arguments.output,
+        binary=plain_suffix(arguments.output) == ".bin",
+        write_header=arguments.model != "glove" or plain_suffix(arguments.output) != ".txt",
+    )
     if not arguments.quiet:
         print(f"Wrote {arguments.output}: {speed_of(model, seconds)}", file=sys.stderr)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fastvec.arrays import Ids, Longs
 from fastvec.corpus.table import WordTable
@@ -14,6 +14,16 @@ from fastvec.corpus.tokens import TokenCodec
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
 TrimRule: TypeAlias = Callable[[Any, int, int], int | None]
+
+
+def keep_chances(counts: Longs, sample: float) -> NDArray[np.float64]:
+    """A `sample` below 1 is a share of all tokens; from 1 up it is the count where dropping starts."""
+    if not sample:
+        return np.ones(len(counts))
+    threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + 5**0.5) / 2)
+    ratio = threshold / np.maximum(counts, 1)
+    chances: NDArray[np.float64] = np.minimum(np.sqrt(ratio) + ratio, 1)
+    return chances
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +69,11 @@ class WordCounts:
         if most_words >= len(self):
             return 0
         return int(np.partition(self.counts, -most_words - 1)[-most_words - 1]) + 1
+
+    def why_none_reach(self, min_count: int) -> str:
+        if not self.counts.any():
+            return "the corpus is empty: it has no tokens"
+        return f"no word reaches min_count={min_count}: the highest count is {self.counts.max()}"
 
     def commonest(self, min_count: int, trim_rule: TrimRule | None = None) -> Longs:
         """The ids of the words to keep, by falling count; of equals, the last to appear comes first."""

@@ -2,6 +2,9 @@
 
 import os
 import tempfile
+import threading
+import weakref
+from bisect import bisect_right
 from typing import IO, Any
 
 import numpy as np
@@ -26,15 +29,20 @@ class Spill:
         self.memory = MEMORY_BYTES if memory is None else memory
         self.length = 0
         self._pieces: list[NDArray[Any]] = [np.empty(0, dtype)]
+        self._starts = [0]
+        self._lock = threading.Lock()
         self._file: IO[bytes] | None = None
 
     def append(self, piece: NDArray[Any]) -> None:
         self._pieces.append(np.ascontiguousarray(piece, self.dtype))
+        self._starts.append(self.length)
         self.length += len(piece)
         if self.length * self.dtype.itemsize <= self.memory:
             return
         try:
-            self._file = self._file or tempfile.TemporaryFile(dir=self.temp_dir)  # noqa: SIM115
+            if self._file is None:
+                self._file = tempfile.TemporaryFile(dir=self.temp_dir)  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
             self._file.writelines(waiting.view(np.uint8).data for waiting in self._pieces)
             self._file.flush()
         except OSError as error:
@@ -42,6 +50,16 @@ class Spill:
             advice = f"{error.strerror} for temporary data in {folder}; choose another folder with temp_dir="
             raise OSError(error.errno, advice) from error
         self._pieces.clear()
+        self._starts.clear()
+
+    def read(self, start: int, stop: int) -> NDArray[Any]:
+        """A part of one appended piece, once all are in. Unlike a mapping, it leaves no pages resident."""
+        if self._file is None:
+            piece = bisect_right(self._starts, start) - 1
+            return self._pieces[piece][start - self._starts[piece] : stop - self._starts[piece]]
+        with self._lock:
+            self._file.seek(start * self.dtype.itemsize)
+            return np.frombuffer(self._file.read((stop - start) * self.dtype.itemsize), self.dtype)
 
     def finish(self) -> NDArray[Any]:
         """Everything appended, as one read-only array."""

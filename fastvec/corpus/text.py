@@ -1,6 +1,5 @@
 """Text files as blocks of UTF-8 that end between words."""
 
-import codecs
 import errno
 import os
 from collections.abc import Iterable, Iterator
@@ -9,22 +8,13 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from fastvec.decoding import check_codec, chunks_of, undecodable, utf8_chunks
 from fastvec.files import FilePath, is_remote, reading
 
 BLOCK_BYTES = 1 << 19
 LONGEST_WORD_BYTES = 1 << 26
 # How much of a file's start is searched for the NUL bytes that no text has.
 SNIFFED_BYTES = 1024
-
-
-def undecodable(path: FilePath, offset: int, error: UnicodeDecodeError) -> ValueError:
-    """The error for bad bytes, where `offset` is the place of `error.object` in the file."""
-    nearby = bytes(error.object[max(error.start - 20, 0) : error.end + 20])
-    return ValueError(
-        f"{os.fspath(path)} is not {error.encoding} text at byte {offset + error.start:,}, near {nearby!r}. "
-        'If it is text, name its encoding, such as encoding="cp1252" (--encoding cp1252), '
-        'or pass errors="replace" (--errors replace) to read past bad bytes.'
-    )
 
 
 @dataclass
@@ -45,18 +35,6 @@ class TextBlock:
                 self.text.decode()
             except UnicodeDecodeError as error:
                 raise undecodable(self.path, self.unchecked_at, error) from None
-
-
-def _transcoded(chunks: Iterable[bytes], path: FilePath, encoding: str, errors: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)(errors)
-    read = 0
-    for chunk in chain(chunks, [b""]):
-        read += len(chunk)
-        try:
-            yield decoder.decode(chunk, final=not chunk).encode("utf-8", "surrogatepass")
-        except UnicodeDecodeError as error:
-            error.encoding = encoding
-            raise undecodable(path, read - len(error.object), error) from None
 
 
 def _between_words(chunks: Iterable[bytes], path: FilePath) -> Iterator[bytes]:
@@ -82,19 +60,12 @@ def _between_words(chunks: Iterable[bytes], path: FilePath) -> Iterator[bytes]:
 
 
 def text_blocks(file: IO[bytes], path: FilePath, encoding: str, errors: str) -> Iterator[TextBlock]:
-    head = file.read(BLOCK_BYTES)
-    encoding = codecs.lookup(encoding).name
-    if encoding == "utf-8" and head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    offset = len(codecs.BOM_UTF8) if encoding == "utf-8" and head.startswith(codecs.BOM_UTF8) else 0
-    chunks = filter(None, chain([head[offset:]], iter(lambda: file.read(BLOCK_BYTES), b"")))
-    as_is = encoding == "utf-8" and errors == "strict"
-    blocks = _between_words(chunks if as_is else _transcoded(chunks, path, encoding, errors), path)
-    for number, text in enumerate(blocks):
+    chunks, offset = utf8_chunks(chunks_of(file, BLOCK_BYTES), path, encoding, errors)
+    for number, text in enumerate(_between_words(chunks, path)):
         if number == 0 and errors == "strict":
             _refuse_binary(text, path)
-        yield TextBlock(text, path, offset if as_is else None)
-        offset += len(text)
+        yield TextBlock(text, path, offset)
+        offset = None if offset is None else offset + len(text)
 
 
 def _refuse_binary(start: bytes, path: FilePath) -> None:
@@ -131,11 +102,7 @@ class TextFiles:
                     f"corpus_file must be a path or a list of paths, but holds {type(path).__name__}. "
                     "Pass lists of tokens as sentences= (corpus_iterable= to build_vocab and train)."
                 )
-        try:
-            "".encode(encoding)
-            codecs.lookup_error(errors)
-        except LookupError as error:
-            raise ValueError(str(error)) from None
+        check_codec(encoding, errors)
         self.encoding, self.errors = encoding, errors
 
     def files(self) -> list[FilePath]:

@@ -19,8 +19,7 @@ for n in range(-2 * LOWEST_POWER):
 
 cdef char TRIPLES[1000][4]
 for n in range(1000):
-    triple = b"%03d" % n
-    memcpy(TRIPLES[n], <char *>triple, 3)
+    TRIPLES[n] = b"%03d\0" % n
 
 
 cdef inline double power_of_ten(int exponent) noexcept nogil:

@@ -66,7 +66,7 @@ class Model(ABC):
         self._used_up: Feed | None = None
         if sentences is not None or corpus_file is not None:
             feed = self._feed(sentences, corpus_file)
-            self._count(feed.read(), update=False, trim_rule=trim_rule)
+            self._count(feed, update=False, trim_rule=trim_rule)
             self._run(self._job(feed, self.epochs, self.alpha, None), self.epochs, callbacks)
 
     def _check_settings(self) -> None:
@@ -95,11 +95,17 @@ class Model(ABC):
     def _finish(self) -> None:
         """Bring the public vectors up to date with the weights, before user code sees them."""
 
+    def _encode(self, source: Any) -> Corpus:
+        return Corpus(source, workers=self.workers, temp_dir=self.temp_dir)
+
+    def _new_feed(self, source: Any) -> Feed:
+        return Feed(source, self._encode)
+
     def _feed(self, sentences: Any, corpus_file: Any) -> Feed:
         source = choose_source(sentences, corpus_file, self.encoding, self.errors)
         if self._used_up is not None and self._used_up.source is source:
             return self._used_up
-        feed = Feed(source, partial(Corpus, workers=self.workers, temp_dir=self.temp_dir))
+        feed = self._new_feed(source)
         if is_one_shot(source):
             self._used_up = feed
         return feed
@@ -119,9 +125,10 @@ class Model(ABC):
         An iterator that this uses up is remembered, so the same one can be passed to `train`.
         """
         self._check_settings()
-        self._count(self._feed(corpus_iterable, corpus_file).read(), update, trim_rule)
+        self._count(self._feed(corpus_iterable, corpus_file), update, trim_rule)
 
-    def _count(self, corpus: Corpus, update: bool, trim_rule: TrimRule | None) -> None:
+    def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> None:
+        corpus = feed.read()
         self._adopt(corpus.word_counts, update, trim_rule)
         self.corpus_count, self.corpus_total_words = len(corpus), corpus.token_count
 
@@ -137,11 +144,14 @@ class Model(ABC):
             raise RuntimeError(self._why_no_words(seen, trim_rule))
         counts = np.concatenate([np.where(old_ids >= 0, seen.counts[old_ids], 0), seen.counts[new_ids]])
         keys = [*old_keys, *seen.words_at(new_ids)]
-        self.wv.set_keys(keys, keep=len(old_keys))
+        self._set_vocabulary(keys, counts, seen, len(old_keys))
+        logger.info("kept %d of %d distinct words, %d of them new", len(keys), len(seen), len(new_ids))
+
+    def _set_vocabulary(self, keys: list[Any], counts: Longs, seen: WordCounts, old_words: int) -> None:
+        self.wv.set_keys(keys, keep=old_words)
         self.wv.expandos["count"] = counts
         self._seen = seen
-        self._grow(len(old_keys))
-        logger.info("kept %d of %d distinct words, %d of them new", len(keys), len(seen), len(new_ids))
+        self._grow(old_words)
 
     def _choose_words(self, seen: WordCounts, old_ids: Any, trim_rule: TrimRule | None) -> Longs:
         threshold = 0 if self.max_final_vocab is None else seen.threshold_for(self.max_final_vocab)
@@ -154,10 +164,8 @@ class Model(ABC):
 
     def _why_no_words(self, seen: WordCounts, trim_rule: TrimRule | None) -> str:
         highest = seen.counts.max(initial=0)
-        if not highest:
-            return "the corpus is empty: it has no tokens"
-        if highest < self.min_count:
-            return f"no word reaches min_count={self.min_count}: the highest count is {highest}"
+        if not highest or highest < self.min_count:
+            return seen.why_none_reach(self.min_count)
         if trim_rule is not None:
             return f"trim_rule kept no word; the highest count is {highest}"
         return f"more than max_final_vocab={self.max_final_vocab} words share the highest count, {highest}"

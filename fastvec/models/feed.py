@@ -8,6 +8,8 @@ import numpy as np
 
 from fastvec.corpus import Corpus, TextFiles
 
+UNCHANGING = (Corpus, TextFiles, list, tuple, np.ndarray, Iterator)
+
 
 def choose_source(sentences: Any, corpus_file: Any, encoding: str, errors: str) -> Any:
     """The one input among a call's `sentences` and `corpus_file`."""
@@ -34,9 +36,9 @@ def is_one_shot(source: Any) -> bool:
 class Feed:
     """Encodes its source once, unless it is an iterable that may give other sentences on each pass."""
 
-    def __init__(self, source: Any, encode: Callable[[Any], Corpus]) -> None:
+    def __init__(self, source: Any, encode: Callable[[Any], Corpus], once: bool = False) -> None:
         self.source, self._encode = source, encode
-        self._changes = not isinstance(source, Corpus | TextFiles | list | tuple | np.ndarray | Iterator)
+        self._changes = not (once or isinstance(source, UNCHANGING))
         self._corpus = source if isinstance(source, Corpus) else None
         self._passes = 0
 

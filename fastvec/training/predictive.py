@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fastvec.arrays import Floats, Ids, Longs
 from fastvec.corpus import Corpus
+from fastvec.corpus.counts import keep_chances
 from fastvec.training import tuning
 from fastvec.training.driver import Plan, Tally
 from fastvec.training.learner import Learner
@@ -55,16 +56,6 @@ class Chunk(NamedTuple):
     stop: int
     alpha: float
     final_alpha: float
-
-
-def keep_chances(counts: Longs, sample: float) -> NDArray[np.float64]:
-    """A `sample` below 1 is a share of all tokens; from 1 up it is the count where dropping starts."""
-    if not sample:
-        return np.ones(len(counts))
-    threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + 5**0.5) / 2)
-    ratio = threshold / np.maximum(counts, 1)
-    chances: NDArray[np.float64] = np.minimum(np.sqrt(ratio) + ratio, 1)
-    return chances
 
 
 def noise_chances(counts: Longs, exponent: float) -> NDArray[np.float64]:

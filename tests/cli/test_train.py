@@ -5,7 +5,7 @@ import gensim
 import numpy as np
 import pytest
 
-from fastvec import Word2Vec
+from fastvec import GloVe, Word2Vec
 from fastvec.cli import main
 from fastvec.cli.train import RECIPE
 from tests.samples import as_text, topic_sentences
@@ -25,6 +25,13 @@ def test_writes_what_python_would_train(corpus, tmp_path, name):
     assert np.array_equal(written.vectors, expected.vectors)
 
 
+def test_glove_writes_stanfords_text(corpus, tmp_path):
+    output = str(tmp_path / "v.txt")
+    assert main(["train", corpus, "-o", output, "--model", "glove", "--x-max", "3"]) == 0
+    expected = GloVe(corpus_file=corpus, x_max=3).wv.vectors
+    assert np.array_equal(np.loadtxt(output, np.float32, usecols=range(1, 101)), expected)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -33,6 +40,7 @@ def test_writes_what_python_would_train(corpus, tmp_path, name):
         ("{corpus} -o {folder}", "is a folder"),
         ("{corpus} -o {corpus}", "part of the corpus"),
         ("{corpus} -o {folder}/v.bin --window 0", "window"),
+        ("{corpus} -o {folder}/v.bin --model glove --sg 1", "--sg does not apply"),
         ("{corpus} -o {folder}/v.bin --min-count 9999", "min_count"),
     ],
 )

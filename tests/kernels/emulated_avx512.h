@@ -37,6 +37,10 @@ static float _mm512_reduce_add_ps(simde__m512 value) {
 }
 #endif
 
+#ifndef _mm512_rsqrt14_ps
+#define _mm512_rsqrt14_ps(v) simde_mm512_div_ps(simde_mm512_set1_ps(1), simde_mm512_sqrt_ps(v))
+#endif
+
 #ifndef _mm512_shuffle_ps
 #define SHUFFLED(a, b, i, order) simde_mm_shuffle_ps((lanes512){a}.quarter[i], (lanes512){b}.quarter[i], order)
 #define _mm512_shuffle_ps(a, b, order)                                             \

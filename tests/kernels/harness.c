@@ -65,8 +65,23 @@ static void run_cosines(int size) {
     give(out, count);
 }
 
+static void run_factorize(int size) {
+    int rows = take_int(), count = take_int(), floats = rows * 2 * padded(size);
+    fv_pair *pairs = calloc(count, sizeof(fv_pair));
+    float *settings = take(3), *words = take(floats), *contexts = take(floats);
+    for (int i = 0; i < count; i++) {
+        float *pair = take(3);
+        pairs[i] = (fv_pair){pair[0], pair[1], pair[2]};
+    }
+    fv_tile tile = {size, settings[0], settings[1], settings[2], words, contexts, 2 * padded(size), pairs, count};
+    float cost = factorize(&tile);
+    give(words, floats);
+    give(contexts, floats);
+    give(&cost, 1);
+}
+
 int main(void) {
-    void (*kernels[])(int) = {run_predict, run_cosines};
+    void (*kernels[])(int) = {run_predict, run_cosines, run_factorize};
     int kernel = take_int();
     kernels[kernel](take_int());
     return 0;

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastvec.arrays import grown, padded
+from fastvec.training.glove.job import grown_side, vectors_in
 
 SIZES = [1, 2, 3, 5, 7, 8, 15, 16, 17, 31, 50, 64, 100, 111, 112, 113, 128, 200, 225, 300, 517]
 
@@ -58,6 +59,40 @@ def assert_step_is_right(run, case, scale=1.0):
     np.testing.assert_allclose(case.inputs, inputs, rtol=1e-5, atol=1e-5 * scale)
     np.testing.assert_allclose(case.targets, targets, rtol=1e-5, atol=1e-5 * scale)
     assert not case.targets[:, case.inputs.shape[1] :].any()
+
+
+def expected_glove_steps(words, contexts, pairs, rate, x_max, power):
+    """Stanford's arithmetic on rows of [[bias, *vector], [their sums]]. Returns the cost."""
+    cost = 0
+    for word, context, count in pairs:
+        (w, w_sums), (c, c_sums) = words[word], contexts[context]
+        error = w[1:] @ c[1:] + w[0] + c[0] - np.log(count)
+        weighted = min(1, (count / x_max) ** power) * error
+        cost += weighted * error / 2
+        steps = [np.append(weighted, rate * np.clip(weighted * other[1:], -100, 100)) for other in (c, w)]
+        for weights, sums, step in zip((w, c), (w_sums, c_sums), steps, strict=True):
+            weights -= step / np.sqrt(sums)
+            sums += step**2
+    return cost
+
+
+def assert_glove_steps_are_right(run, size, spread=0.3, count=300):
+    """`run` takes the size, both sides, (word, context, count) rows and the settings, and returns the cost."""
+    rng, settings = np.random.default_rng(size), (0.05, 10, 0.75)
+    sides = [grown_side(None, 40, size, side, 0) for side in (0, 1)]
+    for rows in sides:
+        vectors_in(rows, size)[:] = rng.normal(0, spread / size**0.25, (40, size))
+    pairs = [(*rng.integers(40, size=2), np.float32(np.exp(rng.normal(0, 2)))) for _ in range(count)]
+
+    def unpacked():
+        return [rows.reshape(40, 2, -1)[..., [side, *range(2, size + 2)]] for side, rows in enumerate(sides)]
+
+    expected = [rows.astype(float) for rows in unpacked()]
+    cost = expected_glove_steps(*expected, pairs, *settings)
+    assert np.isclose(run(size, *sides, pairs, *settings), cost, rtol=1e-3)
+    np.testing.assert_allclose(unpacked(), expected, rtol=2e-3, atol=3e-3)
+    assert (sides[0][:, 1] == 1).all()
+    assert (sides[1][:, 0] == 1).all()
 
 
 def assert_cosines_are_right(run, size):

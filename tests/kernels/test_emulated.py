@@ -6,7 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.kernels.reference import SIZES, assert_cosines_are_right, assert_step_is_right, random_case
+from tests.kernels.reference import (
+    SIZES,
+    assert_cosines_are_right,
+    assert_glove_steps_are_right,
+    assert_step_is_right,
+    random_case,
+)
 
 pytestmark = pytest.mark.full
 
@@ -15,7 +21,7 @@ TOOLS = {
     "neon": (["aarch64-linux-gnu-gcc", "-O3", "-static"], ["qemu-aarch64"]),
     "avx512": (["gcc", "-O1", "-Wno-psabi"], []),
 }
-PREDICT, COSINES = range(2)
+PREDICT, COSINES, FACTORIZE = range(3)
 
 
 @pytest.fixture(scope="module", params=TOOLS)
@@ -47,6 +53,16 @@ def test_step_matches_reference(call, examples):
 
     for size in SIZES:
         assert_step_is_right(step, random_case(size, examples))
+
+
+def test_glove_steps_match_reference(call):
+    def steps(size, words, contexts, pairs, *settings):
+        out = call(FACTORIZE, size + 2, len(words), len(pairs), settings, words, contexts, pairs)
+        words.flat, contexts.flat = out[: words.size], out[words.size : -1]
+        return out[-1]
+
+    for size in SIZES:
+        assert_glove_steps_are_right(steps, size)
 
 
 def test_cosines_match_reference(call):

@@ -2,11 +2,19 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from fastvec.training.block import step_once
+from fastvec.training.glove.fitting import PAIR, Fitter
 from fastvec.vectors.nearest import cosines
-from tests.kernels.reference import SIZES, assert_cosines_are_right, assert_step_is_right, random_case
+from tests.kernels.reference import (
+    SIZES,
+    assert_cosines_are_right,
+    assert_glove_steps_are_right,
+    assert_step_is_right,
+    random_case,
+)
 
 
 @pytest.mark.parametrize("examples", [1, 2, 3, 4])
@@ -17,6 +25,19 @@ def test_step_matches_reference(instruction_set, examples):
 
 def test_step_with_saturated_scores(instruction_set):
     assert_step_is_right(step_once, random_case(100, 4, scale=8), scale=100)
+
+
+def glove_steps(size, words, contexts, pairs, rate, x_max, power):
+    return Fitter(words, contexts, size, 1, x_max, power).fit_in_order(np.array(pairs, PAIR), rate)
+
+
+def test_glove_steps_match_reference(instruction_set):
+    for size in SIZES:
+        assert_glove_steps_are_right(glove_steps, size)
+
+
+def test_glove_steps_are_clipped(instruction_set):
+    assert_glove_steps_are_right(glove_steps, 20, spread=30, count=5)
 
 
 def test_cosines_match_reference(instruction_set):

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from fastvec import Corpus, TrainingDivergedError, Word2Vec
+from fastvec import Corpus, GloVe, TrainingDivergedError, Word2Vec
 from fastvec.models.callbacks import CallbackAny2Vec
 from tests.samples import as_text, topic_purity, topic_sentences
 
@@ -23,6 +23,7 @@ MODELS = {
     "skip-gram": partial(Word2Vec, sg=1, **SMALL),
     "cbow-tree": partial(Word2Vec, hs=1, negative=0, **SMALL),
     "skip-gram-both": partial(Word2Vec, sg=1, hs=1, **SMALL),
+    "glove": partial(GloVe, **SMALL),
 }
 SENTENCES = topic_sentences(4000)
 FEW = SENTENCES[:50]
@@ -92,15 +93,18 @@ def test_used_up_iterator_is_an_error(make):
     make(generator)
     with pytest.raises(RuntimeError, match="only once"):
         make(generator)
+
+
+def test_iterable_that_does_not_start_afresh_is_an_error():
     shared = iter(FEW)
     with pytest.raises(RuntimeError, match="pass 2"):
-        make(Passes(lambda _: shared))
+        Word2Vec(Passes(lambda _: shared), min_count=1)
 
 
 def test_changing_iterable_is_read_for_each_epoch(make):
     walks = Passes(lambda number: topic_sentences(50, seed=number))
     make(walks, epochs=3)
-    assert walks.count == 4
+    assert walks.count == (1 if make.func is GloVe else 4)
 
 
 def test_exceptions_reach_the_caller_and_threads_end(make):
@@ -108,8 +112,9 @@ def test_exceptions_reach_the_caller_and_threads_end(make):
         def on_epoch_end(self, model):
             raise ZeroDivisionError
 
+    failing_pass = 1 if make.func is GloVe else 3
     with pytest.raises(ZeroDivisionError):
-        make(Passes(lambda number: SENTENCES if number < 3 else 1 / 0), workers=4)
+        make(Passes(lambda number: SENTENCES if number < failing_pass else 1 / 0), workers=4)
     with pytest.raises(ZeroDivisionError):
         make(SENTENCES, callbacks=[Failing()], workers=4)
     assert not our_threads()

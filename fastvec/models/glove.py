@@ -1,0 +1,167 @@
+"""GloVe: vectors whose dot products fit the logarithms of co-occurrence counts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from fastvec.arrays import Floats, trainable
+from fastvec.checks import flag, real_number
+from fastvec.corpus.counts import TrimRule, WordCounts
+from fastvec.files import FilePath
+from fastvec.machine import memory_budget, worker_count
+from fastvec.models.base import Model
+from fastvec.models.callbacks import CallbackAny2Vec
+from fastvec.models.feed import Feed
+from fastvec.training.driver import Job
+from fastvec.training.glove.cooccurrence import SAMPLE, WINDOW, Cooccurrence
+from fastvec.training.glove.counter import Counting, count_pairs
+from fastvec.training.glove.job import CONTEXTS, WORDS, GloVeJob, grown_side, row_width, vectors_in
+from fastvec.training.glove.tiles import Tiles
+
+
+class GloVe(Model):
+    """Word vectors, in `wv`, from whatever `Word2Vec` takes, a `Cooccurrence` or a SciPy sparse matrix.
+
+    Given an input it trains at once; otherwise call `build_vocab` and `train`. A matrix brings its
+    own vocabulary and counts, so the arguments about those do not apply. docs/glove.md explains each.
+    """
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        corpus_file: Any = None,
+        vector_size: int = 100,
+        *,
+        window: int = WINDOW,
+        min_count: int = 5,
+        x_max: float = 10.0,
+        power: float = 0.75,
+        alpha: float = 0.05,
+        epochs: int = 15,
+        sample: float = SAMPLE,
+        symmetric: bool = True,
+        distance_weighting: bool = True,
+        add_context: bool = True,
+        memory: int | str | None = None,
+        max_vocab_size: int | None = None,
+        max_final_vocab: int | None = None,
+        trim_rule: TrimRule | None = None,
+        seed: int | None = 1,
+        workers: int | None = None,
+        callbacks: Iterable[CallbackAny2Vec] = (),
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        temp_dir: FilePath | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        self.vector_size, self.add_context = vector_size, add_context
+        self.window, self.symmetric, self.distance_weighting = window, symmetric, distance_weighting
+        self.x_max, self.power, self.sample = x_max, power, sample
+        self.alpha, self.epochs, self.seed = alpha, epochs, seed
+        self.min_count, self.sorted_vocab = min_count, 1
+        self.max_vocab_size, self.max_final_vocab = max_vocab_size, max_final_vocab
+        self.workers, self.progress, self.temp_dir = worker_count(workers), progress, temp_dir
+        self.encoding, self.errors, self.memory = encoding, errors, memory
+        self._sides: list[Floats] = []
+        self._start(sentences, corpus_file, trim_rule, callbacks)
+
+    @property
+    def word_vectors(self) -> Floats:
+        """A view of the weights that training changes. `wv.vectors` is made from these."""
+        return vectors_in(self._sides[WORDS], self.vector_size)
+
+    @property
+    def context_vectors(self) -> Floats:
+        return vectors_in(self._sides[CONTEXTS], self.vector_size)
+
+    @property
+    def word_biases(self) -> Floats:
+        return self._sides[WORDS][:, WORDS]
+
+    @property
+    def context_biases(self) -> Floats:
+        return self._sides[CONTEXTS][:, CONTEXTS]
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        real_number("x_max", self.x_max, above=0)
+        real_number("power", self.power, 0)
+        memory_budget(self.memory)
+        for name in "symmetric", "distance_weighting", "add_context":
+            flag(name, getattr(self, name))
+
+    def _new_feed(self, source: Any) -> Feed:
+        if hasattr(source, "tocsr"):
+            source = Cooccurrence.from_scipy(source, memory=self.memory, temp_dir=self.temp_dir)
+        return Feed(source, self._encode, once=True)
+
+    def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> None:
+        if not isinstance(matrix := feed.source, Cooccurrence):
+            return super()._count(feed, update, trim_rule)
+        if update:
+            raise ValueError("update=True needs a corpus: a co-occurrence matrix has a fixed vocabulary")
+        seen = WordCounts().plus(matrix.words, matrix.counts)
+        return self._set_vocabulary(list(matrix.words), matrix.counts.copy(), seen, 0)
+
+    def _grow(self, old_words: int) -> None:
+        self._sides = [
+            grown_side(
+                self._sides[side] if old_words else None, len(self.wv), self.vector_size, side, self._seed
+            )
+            for side in (WORDS, CONTEXTS)
+        ]
+        self._combine(old_words)
+
+    def _combine(self, first: int) -> None:
+        self.wv.vectors = trainable("wv.vectors", self.wv.vectors, self.word_vectors.shape)
+        with np.errstate(all="ignore"):  # Divergence has its own error.
+            contexts = self.context_vectors[first:] if self.add_context else np.float32(0)
+            np.add(self.word_vectors[first:], contexts, out=self.wv.vectors[first:])
+
+    def _finish(self) -> None:
+        self._combine(0)
+
+    def _weights(self) -> list[Floats]:
+        shape = len(self.wv), row_width(self.vector_size)
+        if len(self._sides[WORDS]) != len(self.wv):
+            raise ValueError("wv's keys have changed: add words with build_vocab(..., update=True)")
+        self._sides = [trainable("the weights", rows, shape) for rows in self._sides]
+        return self._sides
+
+    def _tiles(self, feed: Feed) -> Tiles:
+        keys = self.wv.index_to_key
+        if isinstance(feed.source, Cooccurrence):
+            if feed.source.words != keys[: len(feed.source.words)]:
+                raise ValueError("the co-occurrence matrix has other words than the model, or another order")
+            return feed.source.tiles
+        settings = Counting(
+            window=self.window,
+            symmetric=bool(self.symmetric),
+            distance_weighting=bool(self.distance_weighting),
+            sample=self.sample,
+            seed=self._seed,
+            memory=memory_budget(self.memory),
+            workers=self.workers,
+            temp_dir=self.temp_dir,
+        )
+        return count_pairs(feed.read(), keys, self.wv.expandos["count"], settings)
+
+    def _job(self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None) -> Job:
+        self._weights()
+        tiles = self._tiles(feed)
+        if not tiles.count:
+            raise RuntimeError(
+                "no pair of words co-occurs: no sentence has two words that min_count and sample keep"
+            )
+        rates = np.linspace(alpha, alpha if final_alpha is None else final_alpha, epochs).tolist()
+        return GloVeJob(
+            tiles,
+            self._weights,
+            self.vector_size,
+            self.x_max,
+            self.power,
+            rates,
+            self._seed,
+            len(self.loss_history),
+        )

@@ -1,0 +1,1 @@
+"""Counting co-occurrences, and fitting vectors to them."""

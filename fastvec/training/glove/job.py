@@ -1,0 +1,68 @@
+"""GloVe's weights, and its schedule: diagonals of tiles in random order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastvec.arrays import Floats, grown, padded
+from fastvec.training.driver import Plan, Tally
+from fastvec.training.glove.fitting import BIAS_LANES, Fitter
+from fastvec.training.glove.tiles import Tiles
+
+WORDS, CONTEXTS = 0, 1
+ROWS_AT_ONCE = 1 << 12
+
+
+def vectors_in(rows: Floats, vector_size: int) -> Floats:
+    return rows[:, BIAS_LANES : BIAS_LANES + vector_size]
+
+
+def sums_in(rows: Floats) -> Floats:
+    return rows[:, rows.shape[1] // 2 :]
+
+
+def row_width(vector_size: int) -> int:
+    return 2 * padded(vector_size + BIAS_LANES)
+
+
+def grown_side(old: Floats | None, words: int, vector_size: int, side: int, seed: int) -> Floats:
+    """The rows of WORDS or CONTEXTS, with starting values for those that `old` lacks."""
+    rows, first = grown(old, words, row_width(vector_size)), 0 if old is None else len(old)
+    rng, used = np.random.default_rng([seed, first, side]), BIAS_LANES + vector_size
+    for start in range(first, words, ROWS_AT_ONCE):
+        part = rows[start : start + ROWS_AT_ONCE]
+        part[:, :used] = (rng.random((len(part), used), np.float32) - 0.5) / vector_size
+        part[:, 1 - side] = sums_in(part)[:] = 1
+    return rows
+
+
+@dataclass
+class GloVeJob:
+    tiles: Tiles
+    sides: Callable[[], list[Floats]]
+    vector_size: int
+    x_max: float
+    power: float
+    learning_rates: list[float]
+    seed: int
+    epochs_before: int
+    unit = "pairs"
+
+    def plan(self, epoch: int) -> Plan:
+        tiles, groups, (words, contexts) = self.tiles, self.tiles.groups, self.sides()
+        rng = np.random.default_rng([self.seed, self.epochs_before + epoch])
+        shifts, seed = rng.permutation(groups).tolist(), int(rng.integers(1 << 62))
+        fitters: dict[int, Fitter] = {}
+
+        def run(worker: int, tile: tuple[int, int]) -> Tally:
+            if worker not in fitters:
+                fitters[worker] = Fitter(words, contexts, self.vector_size, groups, self.x_max, self.power)
+            mirrored = tiles.stored(*tile[::-1]) if tiles.mirrored else []
+            cost, count = fitters[worker].fit(
+                *tile, tiles.stored(*tile), mirrored, self.learning_rates[epoch], seed + tile[1]
+            )
+            return Tally(cost, count, count, count)
+
+        diagonals = ([(group, (group + shift) % groups) for group in range(groups)] for shift in shifts)
+        return Plan(tiles.count, diagonals, run)
