@@ -1,5 +1,6 @@
 """Array types, and matrices laid out for the kernels."""
 
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,8 @@ Longs: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
 Records: TypeAlias = NDArray[np.void]
 
+LARGEST_VECTOR_SIZE = 1_000_000
+ROWS_AT_ONCE = 1 << 12
 LINE_BYTES = 64
 LINE_FLOATS = LINE_BYTES // 4
 
@@ -20,12 +23,31 @@ def padded(size: int) -> int:
     return -(-size // LINE_FLOATS) * LINE_FLOATS
 
 
+def aligned_empty(size: int) -> Bytes:
+    """Bytes that start on a cache line."""
+    store = np.empty(size + LINE_BYTES, np.uint8)  # NumPy asks for huge pages here.
+    skip = -store.ctypes.data % LINE_BYTES
+    return store[skip : skip + size]
+
+
 def aligned_zeros(rows: int, columns: int) -> Floats:
-    """A C-contiguous matrix that starts on a cache line."""
-    store = np.empty(rows * columns + LINE_FLOATS, np.float32)  # NumPy asks for huge pages here.
-    store.fill(0)
-    skip = -store.ctypes.data % LINE_BYTES // 4
-    return store[skip : skip + rows * columns].reshape(rows, columns)
+    matrix = aligned_empty(4 * rows * columns).view(np.float32).reshape(rows, columns)
+    matrix.fill(0)
+    return matrix
+
+
+def make_room(array: NDArray[Any], length: int, most: int = sys.maxsize) -> None:
+    """Lengthen an array that nothing else refers to, in place and with some rows to spare."""
+    if length > len(array):
+        array.resize((min(length + length // 8, most), *array.shape[1:]), refcheck=False)
+
+
+def keep_rows(matrix: NDArray[Any], rising_rows: list[int]) -> None:
+    """Shorten a matrix that nothing else refers to, in place."""
+    for start in range(0, len(rising_rows), ROWS_AT_ONCE):
+        part = rising_rows[start : start + ROWS_AT_ONCE]
+        matrix[start : start + len(part)] = matrix[part]
+    matrix.resize((len(rising_rows), matrix.shape[1]), refcheck=False)
 
 
 def grown(matrix: NDArray[Any] | None, rows: int, columns: int) -> Floats:

@@ -1,10 +1,16 @@
 """Checks on arguments, with errors that name them."""
 
+import difflib
+import importlib
 import math
+from collections.abc import Iterable
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
 LARGEST_INT32 = 2**31 - 1
+# Suggestions come from this many of the first words, so that they come at once.
+SUGGESTED_WORDS = 200_000
 
 
 def real_number(name: str, value: Any, least: float = -math.inf, *, above: float = -math.inf) -> float:
@@ -34,3 +40,25 @@ def flag(name: str, value: Any) -> int:
     if value not in (0, 1):
         raise ValueError(f"{name} must be 0 or 1, not {value!r}")
     return int(value)
+
+
+def optional_module(name: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise ImportError(f"this needs {name}, which comes with: pip install 'fastvec[{extra}]'") from error
+
+
+def near_spellings(word: str, words: Iterable[Any]) -> str:
+    """A sentence that offers words like `word`, after a space; or nothing."""
+    letters = set(word.lower())
+    folded: dict[str, str] = {}
+    for other in islice(words, SUGGESTED_WORDS):
+        if (
+            isinstance(other, str)
+            and abs(len(other) - len(word)) < 3
+            and len(letters ^ set(other.lower())) < 4
+        ):
+            folded.setdefault(other.lower(), other)
+    found = [repr(folded[match]) for match in difflib.get_close_matches(word.lower(), folded)]
+    return f" Did you mean {' or '.join(found)}?" if found else ""

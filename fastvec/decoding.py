@@ -70,3 +70,8 @@ def read_text(path: FilePath, encoding: str = "utf-8", errors: str = "strict") -
         return re.sub("\r\n?", "\n", b"".join(chunks).decode("utf-8", "surrogatepass"))
     except UnicodeDecodeError as error:
         raise undecodable(path, offset or 0, error) from None
+
+
+def read_words(path: FilePath, encoding: str = "utf-8") -> list[str]:
+    """A list with a word on each line."""
+    return [word for line in read_text(path, encoding).split("\n") if (word := line.strip(" \t"))]

@@ -1,9 +1,12 @@
 """Opening files that may be compressed or remote, and replacing files without risk."""
 
+import io
 import os
 import shutil
+import stat
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -34,14 +37,45 @@ def open_bytes(path: FilePath, mode: str = "rb") -> IO[bytes]:
     return file
 
 
+def is_plain_file(file: IO[bytes]) -> bool:
+    """Whether it is a file on disk, with no compression in between."""
+    raw = getattr(file, "raw", None)
+    return (
+        isinstance(raw, io.FileIO)
+        and isinstance(raw.name, str)
+        and stat.S_ISREG(os.fstat(raw.fileno()).st_mode)
+    )
+
+
+def bytes_left(file: IO[bytes]) -> int | None:
+    return os.fstat(file.fileno()).st_size - file.tell() if is_plain_file(file) else None
+
+
+def _open_member(archive: zipfile.ZipFile, path: FilePath, member: str | None) -> IO[bytes]:
+    names = [name for name in archive.namelist() if name[-1:] != "/" and not Path(name).name.startswith(".")]
+    if member not in names and (member is not None or len(names) != 1):
+        raise ValueError(
+            f"{os.fspath(path)} holds {len(names)} files: {', '.join(names[:20])}. Unpack it, or for vectors "
+            "pick one with fastvec.load(path, member=NAME) (--member NAME)."
+        )
+    return archive.open(member or names[0])
+
+
 @contextmanager
-def reading(path: FilePath) -> Iterator[IO[bytes]]:
-    """`open_bytes`, with the file's name added to the errors of decompressors, which lack it."""
-    with open_bytes(path) as file:
+def reading(path: FilePath, member: str | None = None) -> Iterator[IO[bytes]]:
+    """`open_bytes`, or a file in a zip archive. Adds the file's name to the errors of decompressors."""
+    zipped = member is not None or os.fspath(path).lower().endswith(".zip")
+    with open_bytes(path) as file, ExitStack() as inner:
         try:
-            yield file
+            if zipped:
+                yield inner.enter_context(
+                    _open_member(inner.enter_context(zipfile.ZipFile(file)), path, member)
+                )
+            else:
+                yield file
         except Exception as error:
-            if not is_compressed(path) or isinstance(error, ValueError | TypeError | MemoryError):
+            packed = zipped or is_compressed(path)
+            if not packed or isinstance(error, ValueError | TypeError | MemoryError | FileNotFoundError):
                 raise
             kind = EOFError if isinstance(error, EOFError) else OSError
             raise kind(f"{os.fspath(path)} cannot be read to its end: {error}") from error
@@ -75,7 +109,7 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
     target = Path(path).expanduser().resolve()
     draft = target.with_name(f".{target.stem[:100]}.{os.urandom(4).hex()}.partial{Path(path).suffix}")
     try:
-        with open_bytes(draft, "wb") as file:
+        with open_bytes(str(draft), "wb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file

@@ -7,7 +7,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-COMMANDS = ("train", "demo")
+from fastvec.cli.output import printable
+
+COMMANDS = ("train", "similar", "analogy", "evaluate", "convert", "info", "demo")
 INTERRUPTED = 130
 
 
@@ -50,6 +52,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (OSError, EOFError, ValueError, RuntimeError, MemoryError, ImportError) as error:
-        print(f"fastvec: {error}", file=sys.stderr)
+        print(f"fastvec: {printable(str(error))}", file=sys.stderr)
         return 1
     return 0

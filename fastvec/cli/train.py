@@ -2,13 +2,13 @@
 
 import argparse
 import inspect
-import os
 import sys
 import time
 from typing import Any
 
+from fastvec.cli import stored
 from fastvec.corpus import TextFiles
-from fastvec.files import check_writable, plain_suffix
+from fastvec.files import check_writable
 from fastvec.models import GloVe, Word2Vec
 from fastvec.models.base import Model
 
@@ -71,9 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         help="files or folders, perhaps compressed: a sentence on each line, white space between words",
     )
-    parser.add_argument(
-        "-o", "--output", required=True, help="file to write: word2vec binary if it ends in .bin, else text"
-    )
+    stored.add_output(parser)
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
     parser.add_argument(
         "--model", choices=MODELS, default="word2vec", help="what to train (default: word2vec)"
@@ -93,13 +91,6 @@ def speed_of(model: Model, seconds: float) -> str:
     )
 
 
-def _refuse_to_overwrite_input(corpus: TextFiles, output: str) -> None:
-    if os.path.isfile(output) and any(
-        os.path.exists(path) and os.path.samefile(path, output) for path in corpus.files()
-    ):
-        raise ValueError(f"{output} is part of the corpus; choose another file to write")
-
-
 def run(arguments: argparse.Namespace) -> None:
     given: dict[str, Any] = {
         name: value for name in OPTIONS if (value := getattr(arguments, name)) is not None
@@ -108,16 +99,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(f"--{name.replace('_', '-')} does not apply to --model {arguments.model}")
     cls, recipe = MODELS[arguments.model]
     check_writable(arguments.output)
-    _refuse_to_overwrite_input(TextFiles(arguments.corpus), arguments.output)
+    stored.refuse_to_overwrite(TextFiles(arguments.corpus).files(), arguments.output)
     started = time.perf_counter()
     model = cls(
         **recipe | given | {"corpus_file": arguments.corpus, "progress": False if arguments.quiet else None}
     )
     seconds = time.perf_counter() - started
-    model.wv.save_word2vec_format(
-        arguments.output,
-        binary=plain_suffix(arguments.output) == ".bin",
-        write_header=arguments.model != "glove" or plain_suffix(arguments.output) != ".txt",
-    )
+    stored.write_output(model, arguments, text="glove" if arguments.model == "glove" else "text")
     if not arguments.quiet:
         print(f"Wrote {arguments.output}: {speed_of(model, seconds)}", file=sys.stderr)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from copy import deepcopy
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -64,6 +64,15 @@ class WordCounts:
         np.add.at(totals, ids, np.asarray(counts, np.int64))
         return WordCounts(table, codec, totals)
 
+    def fingerprints(self) -> NDArray[np.uint64]:
+        """A hash of each word that is the same in any corpus."""
+        hashes, objects = self.table.fingerprints(), list(self.codec.objects)
+        if objects:
+            spellings = [f"\0{token!r}" for token in objects]
+            spelled, ids = WordCounts().plus(spellings, 0), self.ids_of(objects)
+            hashes[ids[ids >= 0]] = spelled.table.fingerprints()[spelled.ids_of(spellings)][ids >= 0]
+        return hashes
+
     def threshold_for(self, most_words: int) -> int:
         """The lowest count that no more than `most_words` words reach."""
         if most_words >= len(self):
@@ -85,3 +94,26 @@ class WordCounts:
                     kept[id] = verdict == RULE_KEEP
         ids = np.flatnonzero(kept)
         return ids[np.argsort(self.counts[ids], kind="stable")[::-1]]
+
+
+class RareCounts(NamedTuple):
+    """How often the words that a vocabulary left out were seen, so that an update can judge by totals.
+
+    Only their hashes are kept: a model that is passed on should not spell out what min_count dropped.
+    """
+
+    hashes: NDArray[np.uint64] = np.zeros(0, np.uint64)
+    counts: Longs = np.zeros(0, np.int64)
+
+    def moved_into(self, seen: WordCounts) -> tuple[WordCounts, "RareCounts"]:
+        """`seen` with these counts added, and the entries for words that it lacks."""
+        _, here, there = np.intersect1d(self.hashes, seen.fingerprints(), return_indices=True)
+        totals = seen.counts.copy()
+        totals[there] += self.counts[here]
+        return replace(seen, counts=totals), RareCounts(
+            np.delete(self.hashes, here), np.delete(self.counts, here)
+        )
+
+    def plus_the_rest(self, seen: WordCounts, kept_ids: NDArray[Any]) -> "RareCounts":
+        rest = np.delete(seen.fingerprints(), kept_ids), np.delete(seen.counts, kept_ids)
+        return RareCounts(*map(np.concatenate, zip(self, rest, strict=True)))  # type: ignore[arg-type]

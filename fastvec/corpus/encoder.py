@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastvec.arrays import Ids, Longs
+from fastvec.arrays import Ids, Longs, make_room
 from fastvec.corpus.sources import Block
 from fastvec.corpus.spill import Spill
 from fastvec.corpus.table import WordTable, translate_and_count
@@ -60,11 +60,6 @@ class _Scanner(threading.local):
         return _Piece(self.dialect, known, new_words, ids, sentence_ends.copy())
 
 
-def _make_room(array: Ids | Longs, length: int) -> None:
-    if length > len(array):
-        array.resize(2 * length, refcheck=False)
-
-
 def encode(blocks: Iterable[Block], workers: int, temp_dir: FilePath | None) -> Encoding:
     """A word new to the corpus is new to its thread too, so merging in order keeps first appearance."""
     table, counts = WordTable(), np.zeros(0, np.int64)
@@ -77,8 +72,8 @@ def encode(blocks: Iterable[Block], workers: int, temp_dir: FilePath | None) -> 
         for piece in pieces:
             new_ids = table.add(*piece.new_words)
             corpus_ids, known = piece.dialect.corpus_ids, piece.first_new_id + len(new_ids)
-            _make_room(corpus_ids, known)
-            _make_room(counts, len(table))
+            make_room(corpus_ids, known)
+            make_room(counts, len(table))
             corpus_ids[piece.first_new_id : known] = new_ids
             translate_and_count(piece.ids, corpus_ids, counts)
             offsets.append(piece.sentence_ends + ids.length)

@@ -162,6 +162,20 @@ cdef class WordTable:
         """Each word's id, or -1."""
         return self.look_up(text, bounds, False)
 
+    def fingerprints(self):
+        """A 64-bit hash of each word. Files hold these, so docs/file-format.md fixes the function."""
+        result = np.empty(self.count, np.uint64)
+        cdef uint64_t[::1] hashes = result
+        cdef int64_t id, at
+        cdef uint64_t value
+        with nogil:
+            for id in range(self.count):
+                value = 0xCBF29CE484222325ULL
+                for at in range(self.starts[id], self.starts[id + 1] - 1):
+                    value = (value ^ self.text[at]) * <uint64_t>0x100000001B3ULL
+                hashes[id] = value
+        return result
+
     def packed(self, wanted):
         """The text and bounds of the words with these ids. A newline follows each."""
         cdef const int64_t[::1] ids = np.ascontiguousarray(wanted, np.int64)

@@ -142,7 +142,7 @@ cdef class TokenCodec:
     """Writes any hashable token as bytes, and reads it back."""
 
     cdef dict numbers
-    cdef list objects
+    cdef readonly list objects
 
     def __init__(self, objects=()):
         self.objects = list(objects)

@@ -32,8 +32,8 @@ def read_counts(path: FilePath, encoding: str, errors: str) -> dict[str, int]:
     return counts
 
 
-def counts_text(keys: Sequence[Any], counts: Iterable[int], prefix: str = "") -> bytes:
-    return b"".join(b"%s %d\n" % line for line in zip(key_names(keys, prefix), counts, strict=True))
+def counts_text(names: list[bytes], counts: Iterable[int]) -> bytes:
+    return b"".join(b"%s %d\n" % line for line in zip(names, counts, strict=True))
 
 
 def read_vocabulary(path: FilePath, encoding: str, errors: str) -> tuple[list[str], Longs]:
@@ -76,7 +76,7 @@ def write(
 ) -> None:
     """Neither file is replaced until both are written."""
     with replacing(vocab_path) as vocabulary, replacing(records_path) as file:
-        vocabulary.write(counts_text(words, counts.tolist()))
+        vocabulary.write(counts_text(key_names(words), counts.tolist()))
         vocabulary.flush()
         for rows, columns, values in entries:
             records = np.empty(len(rows), RECORD)

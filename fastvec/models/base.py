@@ -10,24 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import Longs, all_finite
+from fastvec.arrays import LARGEST_VECTOR_SIZE, Longs, all_finite
 from fastvec.checks import real_number, whole_number
 from fastvec.corpus import Corpus
-from fastvec.corpus.counts import TrimRule, WordCounts
+from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts
 from fastvec.files import FilePath
 from fastvec.machine import worker_count
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed, choose_source, is_one_shot
+from fastvec.saving import KINDS, Saveable
 from fastvec.training.driver import Driver, Job, Tally, TrainingDivergedError
 from fastvec.vectors import KeyedVectors
 
 logger = logging.getLogger(__name__)
 
-LARGEST_VECTOR_SIZE = 1_000_000
 LARGEST_COUNT = 2**63 - 1
 
 
-class Model(ABC):
+class Model(Saveable, ABC):
     """A subclass stores its arguments as attributes, then calls `_start`. Users may change them later."""
 
     vector_size: int
@@ -61,8 +61,7 @@ class Model(ABC):
         self.total_train_time = self.running_training_loss = 0.0
         self.effective_min_count = self.min_count
         self._seed = secrets.randbits(63) if self.seed is None else int(self.seed)
-        # Every word met so far, the rare ones too, so that updates judge words by their total counts.
-        self._seen = WordCounts()
+        self._rare = RareCounts()
         self._used_up: Feed | None = None
         if sentences is not None or corpus_file is not None:
             feed = self._feed(sentences, corpus_file)
@@ -135,22 +134,21 @@ class Model(ABC):
     def _adopt(self, seen: WordCounts, update: bool, trim_rule: TrimRule | None) -> None:
         if update and not len(self.wv):
             raise RuntimeError("update=True needs a vocabulary to update: call build_vocab without it first")
+        old_keys, rare = self.wv.index_to_key if update else [], RareCounts()
         if update:
-            seen = self._seen.plus(seen.words(), seen.counts)
-        old_keys = self.wv.index_to_key if update else []
+            seen, rare = self._rare.moved_into(seen.plus(old_keys, self.wv.expandos["count"]))
         old_ids = seen.ids_of(old_keys)
         new_ids = self._choose_words(seen, old_ids, trim_rule)
         if not update and not len(new_ids):
             raise RuntimeError(self._why_no_words(seen, trim_rule))
-        counts = np.concatenate([np.where(old_ids >= 0, seen.counts[old_ids], 0), seen.counts[new_ids]])
-        keys = [*old_keys, *seen.words_at(new_ids)]
-        self._set_vocabulary(keys, counts, seen, len(old_keys))
+        ids, keys = np.concatenate([old_ids, new_ids]), [*old_keys, *seen.words_at(new_ids)]
+        self._set_vocabulary(keys, seen.counts[ids], rare.plus_the_rest(seen, ids), len(old_keys))
         logger.info("kept %d of %d distinct words, %d of them new", len(keys), len(seen), len(new_ids))
 
-    def _set_vocabulary(self, keys: list[Any], counts: Longs, seen: WordCounts, old_words: int) -> None:
+    def _set_vocabulary(self, keys: list[Any], counts: Longs, rare: RareCounts, old_words: int) -> None:
         self.wv.set_keys(keys, keep=old_words)
         self.wv.expandos["count"] = counts
-        self._seen = seen
+        self._rare = rare
         self._grow(old_words)
 
     def _choose_words(self, seen: WordCounts, old_ids: Any, trim_rule: TrimRule | None) -> Longs:
@@ -235,6 +233,27 @@ class Model(ABC):
     def get_latest_training_loss(self) -> float:
         """The loss summed over the latest call to `train`, so far."""
         return self.running_training_loss
+
+    def _fields(self) -> dict[str, Any]:
+        # A folder's name means nothing on another machine.
+        return super()._fields() | {
+            "temp_dir": None,
+            "random_seed": self._seed,
+            "rare_words": tuple(self._rare),
+        }
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        KINDS[self._kind].__init__(self)
+        self._seed = whole_number(
+            "the seed", fields.pop("random_seed", fields.get("seed") or 0), 0, LARGEST_COUNT
+        )
+        self._rare = RareCounts(*fields.pop("rare_words", ()))
+        if self._rare.hashes.shape != self._rare.counts.shape:
+            raise ValueError("the rare words do not match their counts")
+        super()._restore(fields)
+        self._check_settings()
+        if not isinstance(self.wv, KeyedVectors) or self.wv.vector_size != self.vector_size:
+            raise ValueError(f"the model has no vectors of size {self.vector_size}")
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_used_up": None}

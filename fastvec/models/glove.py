@@ -7,7 +7,7 @@ import numpy as np
 
 from fastvec.arrays import Floats, trainable
 from fastvec.checks import flag, real_number
-from fastvec.corpus.counts import TrimRule, WordCounts
+from fastvec.corpus.counts import RareCounts, TrimRule
 from fastvec.files import FilePath
 from fastvec.machine import memory_budget, worker_count
 from fastvec.models.base import Model
@@ -20,7 +20,7 @@ from fastvec.training.glove.job import CONTEXTS, WORDS, GloVeJob, grown_side, ro
 from fastvec.training.glove.tiles import Tiles
 
 
-class GloVe(Model):
+class GloVe(Model, kind="GloVe"):
     """Word vectors, in `wv`, from whatever `Word2Vec` takes, a `Cooccurrence` or a SciPy sparse matrix.
 
     Given an input it trains at once; otherwise call `build_vocab` and `train`. A matrix brings its
@@ -91,6 +91,18 @@ class GloVe(Model):
         for name in "symmetric", "distance_weighting", "add_context":
             flag(name, getattr(self, name))
 
+    def _fields(self) -> dict[str, Any]:
+        return super()._fields() | {"sides": self._sides}
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        sides = list(fields.pop("sides"))
+        super()._restore(fields)
+        self._sides = sides
+        if [rows.shape for rows in sides] != [(len(self.wv), row_width(self.vector_size))] * 2 * bool(
+            len(self.wv)
+        ):
+            raise ValueError("the weights do not match the vocabulary")
+
     def _new_feed(self, source: Any) -> Feed:
         if hasattr(source, "tocsr"):
             source = Cooccurrence.from_scipy(source, memory=self.memory, temp_dir=self.temp_dir)
@@ -101,8 +113,7 @@ class GloVe(Model):
             return super()._count(feed, update, trim_rule)
         if update:
             raise ValueError("update=True needs a corpus: a co-occurrence matrix has a fixed vocabulary")
-        seen = WordCounts().plus(matrix.words, matrix.counts)
-        return self._set_vocabulary(list(matrix.words), matrix.counts.copy(), seen, 0)
+        return self._set_vocabulary(list(matrix.words), matrix.counts.copy(), RareCounts(), 0)
 
     def _grow(self, old_words: int) -> None:
         self._sides = [

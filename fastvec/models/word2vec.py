@@ -15,7 +15,7 @@ from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed
 from fastvec.training.driver import Job
 from fastvec.training.predictive import PredictiveJob, Settings, Weights
-from fastvec.training.tables import huffman_paths
+from fastvec.training.tables import checked_paths, huffman_paths
 
 MOST_NEGATIVES = 100_000
 
@@ -39,7 +39,7 @@ class _TargetRows:
         model._targets[self.name] = grown(matrix, len(matrix), padded(model._hidden_size))
 
 
-class Word2Vec(Model):
+class Word2Vec(Model, kind="Word2Vec"):
     """Word vectors, in `wv`, with the arguments and defaults of gensim's class.
 
     Given `sentences` (token lists, an integer array or a `Corpus`) or `corpus_file` (files or folders
@@ -111,6 +111,22 @@ class Word2Vec(Model):
         real_number("ns_exponent", self.ns_exponent)
         if not self.hs and not self.negative:
             raise ValueError("hs=0 with negative=0 leaves nothing to train: set hs=1, or negative above 0")
+
+    def _fields(self) -> dict[str, Any]:
+        return super()._fields() | self._targets | {"tree": self._paths}
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        targets = {name: fields.pop(name) for name in ("syn1neg", "syn1") if name in fields}
+        tree = fields.pop("tree", None)
+        super()._restore(fields)
+        columns = padded(self._hidden_size)
+        for name, matrix in targets.items():
+            if matrix.shape not in ((len(self.wv), columns), (len(self.wv), self._hidden_size)):
+                raise ValueError(f"{name} has shape {matrix.shape}, for {len(self.wv)} words")
+            self._targets[name] = (
+                matrix if matrix.shape[1] == columns else grown(matrix, len(matrix), columns)
+            )
+        self._paths = None if tree is None else checked_paths(*tree, words=len(self.wv))
 
     def _grow(self, old_words: int) -> None:
         uniform_rows(self.wv.vectors[old_words:], 1 / self.vector_size, [self._seed, old_words])

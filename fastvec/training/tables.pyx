@@ -27,16 +27,28 @@ def alias_table(weights):
     return result
 
 
+def checked_paths(starts, steps, *, words):
+    """Paths from a file, as `huffman_paths` would return them, if they stay within a tree of that size."""
+    starts, steps = np.array(starts, np.int64), np.array(steps, np.int32)
+    if not (
+        starts.shape == (words + 1,) and starts[0] == 0 and steps.shape == (starts[words],)
+        and (np.diff(starts) >= 0).all() and ((steps >= 0) & (steps < 2 * words)).all()
+    ):
+        raise ValueError("the Huffman tree does not match the vocabulary")
+    return starts, steps
+
+
 def huffman_paths(counts):
     """(starts, steps): word w's way down from the root is steps[starts[w]:starts[w + 1]].
 
     A step is twice the inner node plus the branch taken there. Nodes are numbered by falling
-    weight, so the root is 0 and the busiest rows lie together.
+    weight, so the root is 0 and the busiest rows lie together. Apart from that numbering, ties fall
+    as in fastText, so that a tree that it trained can be trained further.
     """
     cdef int64_t words = len(counts), root = 2 * words - 2, node, child, word, at
     # Words that were never counted would otherwise make a chain as long as their number.
     leaves = np.maximum(counts, 1)
-    cdef int64_t[::1] order = np.argsort(leaves, kind="stable").astype(np.int64)
+    cdef int64_t[::1] order = np.argsort(-leaves, kind="stable")[::-1].astype(np.int64)
     cdef int64_t[::1] weight = np.concatenate([leaves, np.zeros(words, np.int64)]).astype(np.int64)
     cdef int64_t[::1] parent = np.zeros(2 * words, np.int64)
     cdef int8_t[::1] branch = np.zeros(2 * words, np.int8)
@@ -44,13 +56,13 @@ def huffman_paths(counts):
     cdef int side
     for node in range(words, root + 1):
         for side in range(2):
-            if next_leaf < words and (next_inner == node or weight[order[next_leaf]] <= weight[next_inner]):
+            if next_leaf < words and (next_inner == node or weight[order[next_leaf]] < weight[next_inner]):
                 child = order[next_leaf]
                 next_leaf += 1
             else:
                 child = next_inner
                 next_inner += 1
-            parent[child], branch[child] = node, side
+            parent[child], branch[child] = node, 1 - side
             weight[node] += weight[child]
 
     depths = np.zeros(2 * words, np.int64)

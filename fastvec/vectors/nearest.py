@@ -1,17 +1,19 @@
 """Exact nearest neighbours by cosine, on the vectors as they are now."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, unit_rows
+from fastvec.arrays import Floats, Longs, unit_rows
 from fastvec.machine import ordered_map, usable_cores
 from fastvec.vectors.ranking import Best, cosines_into
 
 # Numbers in one thread's task. Smaller matrices are done before a thread could start.
 TASK_NUMBERS = 1 << 22
+# The scores of this many queries and rows stay in cache until they are ranked.
+QUERIES_AT_ONCE, ROWS_AT_ONCE = 1024, 1024
 
 
 def cosines(matrix: NDArray[Any], query: NDArray[Any]) -> Floats:
@@ -36,3 +38,19 @@ def best_rows(scores: NDArray[Any], count: int, leaving_out: Iterable[int]) -> l
     best.offer(np.ascontiguousarray(scores, np.float32)[None], 0)
     rows, values = best.ranked()
     return [(row, value) for row, value in zip(rows[0].tolist(), values[0].tolist(), strict=True) if row >= 0]
+
+
+def search(
+    matrix: NDArray[Any], queries: NDArray[Any], count: int, combine: Callable[[Floats], Floats] | None = None
+) -> tuple[Longs, Floats]:
+    """Each query's best rows and their cosines. `combine` turns the queries' cosines into other scores."""
+    units = np.asarray(unit_rows(queries), np.float32)
+    scores, best = np.empty(len(units) * ROWS_AT_ONCE, np.float32), None
+    for start in range(0, max(len(matrix), 1), ROWS_AT_ONCE):
+        rows = np.asarray(unit_rows(matrix[start : start + ROWS_AT_ONCE]), np.float32)
+        block = np.matmul(units, rows.T, out=scores[: len(units) * len(rows)].reshape(len(units), len(rows)))
+        block = combine(block) if combine else block
+        best = best or Best(len(block), min(count, len(matrix)))
+        best.offer(block, start)
+    assert best
+    return best.ranked()

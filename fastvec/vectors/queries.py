@@ -1,20 +1,27 @@
-"""Questions about similarity."""
+"""Searching all the vectors for neighbours."""
 
+import math
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import unit_rows
-from fastvec.vectors.nearest import best_rows, cosines
-from fastvec.vectors.store import VectorStore
+from fastvec.arrays import Floats, unit_rows
+from fastvec.checks import whole_number
+from fastvec.vectors.comparisons import Comparisons
+from fastvec.vectors.nearest import QUERIES_AT_ONCE, best_rows, cosines, search
 
 Neighbours: TypeAlias = list[tuple[Any, float]]
 
 
-class Queries(VectorStore):
+def cosmul(positive: Iterable[Floats], negative: Iterable[Floats]) -> Floats:
+    above, below = (math.prod((1 + cosine) / 2 for cosine in side) for side in (positive, negative))
+    return np.asarray(above / (below + 1e-6), np.float32)
+
+
+class Queries(Comparisons):
     def _items(self, given: Any) -> list[Any]:
         """A list of keys or vectors, from one of them or from several."""
         if given is None:
@@ -22,14 +29,6 @@ class Queries(VectorStore):
         if isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind == "f":
             return [given]
         return [given] if self._is_one_key(given) else list(given)
-
-    def _vector(self, item: Any, norm: bool = False) -> NDArray[Any]:
-        """A key's vector, or the vector that was given, which `norm` leaves alone."""
-        if not isinstance(item, np.ndarray):
-            return self.get_vector(item, norm=norm)
-        if item.shape != (self.vector_size,):
-            raise ValueError(f"a vector must have shape ({self.vector_size},), not {item.shape}")
-        return item
 
     def _weighted(self, positive: Any, negative: Any) -> list[tuple[Any, float]]:
         def weigh(item: Any, weight: float) -> tuple[Any, float]:
@@ -42,11 +41,8 @@ class Queries(VectorStore):
             raise ValueError("cannot compute similarity with no input")
         return items
 
-    def _rows_of(self, items: Iterable[Any]) -> list[int]:
-        return [self.get_index(item, -1) for item in items if not isinstance(item, np.ndarray)]
-
     def _best(self, scores: NDArray[Any], topn: int, items: Iterable[Any], first_row: int = 0) -> Neighbours:
-        found = best_rows(scores, max(topn, 0), [row - first_row for row in self._rows_of(items)])
+        found = best_rows(scores, max(int(topn), 0), (self._known_rows(items) - first_row).tolist())
         return [(self.index_to_key[first_row + row], score) for row, score in found]
 
     def most_similar(
@@ -75,6 +71,60 @@ class Queries(VectorStore):
             scores if topn is None else self._best(scores, topn, [item for item, _ in weighted], rows.start)
         )
 
-    def similarity(self, w1: Any, w2: Any) -> np.float32:
-        """The cosine of two keys."""
-        return np.float32(cosines(self._vector(w1)[None], self._vector(w2))[0])
+    def similar_by_key(self, key: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(self, word: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(
+        self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.similar_by_key(np.asarray(vector), topn, restrict_vocab)
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """As `most_similar`, by Levy and Goldberg's product of cosines (3CosMul)."""
+        positive, negative = self._items(positive), self._items(negative)
+        if not positive:
+            raise ValueError("cannot compute similarity with no positive input")
+        matrix = self.vectors[: restrict_vocab or None]
+
+        def likeness(item: Any) -> Floats:
+            vector = self._vector(item, norm=True)
+            return cosines(matrix, vector) * np.float32(
+                np.linalg.norm(vector) if isinstance(item, np.ndarray) else 1
+            )
+
+        scores = cosmul(map(likeness, positive), map(likeness, negative))
+        return scores if topn is None else self._best(scores, topn, positive + negative)
+
+    def most_similar_batch(
+        self, keys_or_vectors: Iterable[Any], topn: int = 10, restrict_vocab: int | None = None
+    ) -> list[Neighbours]:
+        """`most_similar` for each of many keys or vectors, exact and several times faster than a loop."""
+        items, topn, results = self._items(keys_or_vectors), whole_number("topn", topn, 0), []
+        for start in range(0, len(items), QUERIES_AT_ONCE):
+            part = items[start : start + QUERIES_AT_ONCE]
+            queries = np.stack([self._vector(item) for item in part])
+            rows, scores = search(self.vectors[: restrict_vocab or None], queries, topn + 1)
+            for own, best, values in zip(
+                self._known_rows(part).tolist(), rows.tolist(), scores.clip(-1, 1).tolist(), strict=True
+            ):
+                pairs = zip(best, values, strict=True)
+                results.append(
+                    [(self.index_to_key[row], value) for row, value in pairs if own != row >= 0][:topn]
+                )
+        return results
+
+    def relative_cosine_similarity(self, wa: Any, wb: Any, topn: int = 10) -> float:
+        """The cosine of two keys, over the sum of the cosines of the first one's `topn` neighbours."""
+        neighbours = self.similar_by_key(wa, topn)
+        if not neighbours:
+            raise ValueError(f"{wa!r} has no neighbours to compare with")
+        return float(self.similarity(wa, wb) / sum(score for _, score in neighbours))

@@ -1,14 +1,22 @@
 """Keys, their vectors and their attributes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from fastvec.arrays import grown, unit_rows
+from fastvec.arrays import ROWS_AT_ONCE, Longs, grown, unit_rows
 from fastvec.checks import whole_number
+
+RENAMED = {
+    "vocab": "key_to_index, with get_vecattr(key, 'count') for counts",
+    "index2word": "index_to_key",
+    "index2entity": "index_to_key",
+    "syn0": "vectors",
+    "vectors_norm": "get_normed_vectors()",
+}
 
 
 class VectorStore:
@@ -71,8 +79,20 @@ class VectorStore:
         """One key's vector, or a matrix for several."""
         if self._is_one_key(key_or_keys):
             return self.get_vector(key_or_keys)
-        rows = [self.get_vector(key) for key in key_or_keys]
-        return np.array(rows, self.vectors.dtype).reshape(len(rows), self.vector_size)
+        keys = list(key_or_keys)
+        rows = self._known_rows(keys)
+        matrix = np.empty((len(keys), self.vector_size), self.vectors.dtype)
+        matrix[rows >= 0] = self.vectors[rows[rows >= 0]]
+        for place in np.flatnonzero(rows < 0).tolist():
+            matrix[place] = self.get_vector(keys[place])
+        return matrix
+
+    def __setitem__(self, keys: Any, weights: ArrayLike) -> None:
+        self.add_vectors(keys if isinstance(keys, list) else [keys], weights, replace=True)
+
+    def __getattr__(self, name: str) -> Any:
+        advice = f": since gensim 4 it is {RENAMED[name]}" if name in RENAMED else ""
+        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}{advice}")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
@@ -100,6 +120,11 @@ class VectorStore:
             raise KeyError(f"Key {key!r} not present")
         return default
 
+    def _known_rows(self, items: Iterable[Any]) -> Longs:
+        """Each key's row; -1 for an unknown key and for a vector."""
+        rows = (-1 if isinstance(item, np.ndarray) else self.get_index(item, -1) for item in items)
+        return np.fromiter(rows, np.int64)
+
     def has_index_for(self, key: Any) -> bool:
         return self.get_index(key, -1) >= 0
 
@@ -109,6 +134,115 @@ class VectorStore:
         vector = unit_rows(vector) if norm else vector
         vector.flags.writeable = False
         return vector
+
+    def word_vec(self, key: Any, norm: bool = False) -> NDArray[Any]:
+        return self.get_vector(key, norm)
+
+    def get_normed_vectors(self) -> NDArray[Any]:
+        return unit_rows(self.vectors)
+
+    @property
+    def norms(self) -> NDArray[Any]:
+        """The rows' lengths as they are now. Nothing is cached, so setting this has no effect."""
+        return np.asarray(np.linalg.norm(self.vectors, axis=1))
+
+    @norms.setter
+    def norms(self, ignored: Any) -> None:
+        pass
+
+    def fill_norms(self, force: bool = False) -> None:
+        """Has no effect, since no norm is cached."""
+
+    def init_sims(self, replace: bool = False) -> None:
+        if replace:
+            self.unit_normalize_all()
+
+    def unit_normalize_all(self) -> None:
+        """Scale every vector to length 1, in place."""
+        vectors = self._writable_vectors()
+        for start in range(0, len(vectors), ROWS_AT_ONCE):
+            vectors[start : start + ROWS_AT_ONCE] = unit_rows(vectors[start : start + ROWS_AT_ONCE])
+
+    def _writable_vectors(self) -> NDArray[Any]:
+        self.vectors = np.require(self.vectors, requirements="W")
+        return self.vectors
+
+    def _check_shapes(self) -> None:
+        if self.vectors.shape != (len(self), self.vector_size) or self.vectors.dtype.kind not in "fiu":
+            raise ValueError(
+                f"there are {len(self):,} keys of size {self.vector_size}, but the vectors are "
+                f"{self.vectors.dtype} of shape {self.vectors.shape}"
+            )
+
+    def add_vector(self, key: Any, vector: ArrayLike) -> int:
+        """Set a key's vector, and return its row: the next that `count` set aside, or a new one."""
+        row = len(self.key_to_index)
+        if key not in self.key_to_index and row < len(self) and self.index_to_key[row] is None:
+            self._writable_vectors()[row] = vector
+            self.index_to_key[row], self.key_to_index[key] = key, row
+        else:
+            self.add_vectors([key], [vector], replace=True)
+        return self.key_to_index[key]
+
+    def add_vectors(
+        self, keys: Any, weights: Any, extras: Mapping[str, ArrayLike] | None = None, replace: bool = False
+    ) -> None:
+        """Append keys with their vectors and attributes. Existing keys change only with `replace`."""
+        keys = (
+            [keys]
+            if self._is_one_key(keys)
+            else keys.tolist()
+            if isinstance(keys, np.ndarray)
+            else list(keys)
+        )
+        matrix = np.asarray(weights, self.vectors.dtype)
+        matrix = matrix.reshape(1, -1) if len(keys) == 1 else matrix
+        columns = {name: np.asarray(values) for name, values in (extras or {}).items()}
+        if not keys and not matrix.size:
+            return
+        if matrix.shape != (len(keys), self.vector_size) or any(
+            len(c) != len(keys) for c in columns.values()
+        ):
+            raise ValueError(
+                f"{len(keys)} keys need vectors of shape ({len(keys)}, {self.vector_size}), "
+                f"and as many of each extra; not {matrix.shape}"
+            )
+        places: dict[Any, int] = {}
+        for place, key in enumerate(keys):
+            if replace or (key not in self.key_to_index and key not in places):
+                places[key] = place
+        for key in places:
+            if self.key_to_index.setdefault(key, len(self)) == len(self):
+                self.index_to_key.append(key)
+        self._fit_rows()
+        rows, chosen = [self.key_to_index[key] for key in places], list(places.values())
+        self._writable_vectors()[rows] = matrix[chosen]
+        self.allocate_vecattrs(columns, [values.dtype for values in columns.values()])
+        for name, values in columns.items():
+            self.expandos[name] = np.require(self.expandos[name], requirements="W")
+            self.expandos[name][rows] = values[chosen]
+
+    def _fit_rows(self) -> None:
+        self.vectors = self._extended(None, self.vectors, len(self))
+        self._fit_attributes()
+
+    def resize_vectors(self, seed: int = 0) -> None:
+        """Give small random vectors to keys that were appended to `index_to_key` by hand."""
+        old_rows = len(self.vectors)
+        self._fit_rows()
+        added = self.vectors[old_rows:]
+        added[:] = np.random.default_rng(seed).uniform(-1, 1, added.shape) / self.vector_size
+
+    def sort_by_descending_frequency(self) -> None:
+        if len(self):
+            self._reorder(np.argsort(self.expandos["count"], kind="stable")[::-1])
+
+    def _reorder(self, rows: NDArray[Any]) -> None:
+        self._index([self.index_to_key[row] for row in rows.tolist()])
+        self.vectors = self.vectors[rows]
+        self.expandos = {name: values[rows] for name, values in self.expandos.items()}
+        if len(self.vectors_lockf) > 1:
+            self.vectors_lockf = self.vectors_lockf[rows]
 
     def get_vecattr(self, key: Any, attr: str) -> Any:
         return self.expandos[attr][self.get_index(key)]

@@ -38,7 +38,7 @@ def test_glove_writes_stanfords_text(corpus, tmp_path):
         ("absent.txt -o {folder}/v.bin", "absent.txt"),
         ("{corpus} -o {folder}/absent/v.bin", "does not exist"),
         ("{corpus} -o {folder}", "is a folder"),
-        ("{corpus} -o {corpus}", "part of the corpus"),
+        ("{corpus} -o {corpus}", "part of the input"),
         ("{corpus} -o {folder}/v.bin --window 0", "window"),
         ("{corpus} -o {folder}/v.bin --model glove --sg 1", "--sg does not apply"),
         ("{corpus} -o {folder}/v.bin --min-count 9999", "min_count"),

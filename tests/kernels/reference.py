@@ -77,7 +77,7 @@ def expected_glove_steps(words, contexts, pairs, rate, x_max, power):
 
 
 def assert_glove_steps_are_right(run, size, spread=0.3, count=300):
-    """`run` takes the size, both sides, (word, context, count) rows and the settings, and returns the cost."""
+    """`run` takes the size, both sides, (word, context, count) rows and the settings; returns the cost."""
     rng, settings = np.random.default_rng(size), (0.05, 10, 0.75)
     sides = [grown_side(None, 40, size, side, 0) for side in (0, 1)]
     for rows in sides:

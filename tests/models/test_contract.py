@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+import fastvec
 from fastvec import Corpus, GloVe, TrainingDivergedError, Word2Vec
 from fastvec.models.callbacks import CallbackAny2Vec
 from tests.samples import as_text, topic_purity, topic_sentences
@@ -195,6 +196,22 @@ def test_copy_trains_on_as_the_original_does(make, duplicate):
     model.train(FEW)
     twin.train(FEW)
     assert np.array_equal(twin.wv.vectors, model.wv.vectors)
+
+
+@pytest.mark.parametrize("mmap", [None, "r"])
+def test_saved_model_trains_on_as_the_original_does(make, tmp_path, mmap):
+    model = make(FEW, min_count=8)
+    model.save(tmp_path / "model")
+    twin = type(model).load(tmp_path / "model", mmap=mmap)
+    assert type(twin) is type(fastvec.load(tmp_path / "model")) is type(model)
+    for update in False, True:
+        for each in model, twin:
+            if update:
+                each.build_vocab(FEW, update=True)
+            each.train(FEW)
+        assert twin.wv.index_to_key == model.wv.index_to_key
+        assert np.array_equal(twin.wv.vectors, model.wv.vectors)
+    assert twin.loss_history == model.loss_history
 
 
 def test_progress_goes_to_the_log_and_to_a_bar_on_request(make, caplog, capsys):

@@ -67,7 +67,9 @@ cdef class Fitter:
         self.tile.size, self.tile.pitch = vector_size + BIAS_LANES, groups * words.shape[1]
         self.tile.x_max, self.tile.power = x_max, power
 
-    cdef double run(self, const fv_pair *pairs, int64_t count, int word_group, int context_group) noexcept nogil:
+    cdef double run(
+        self, const fv_pair *pairs, int64_t count, int word_group, int context_group
+    ) noexcept nogil:
         self.tile.words, self.tile.contexts = &self.words[word_group, 0], &self.contexts[context_group, 0]
         self.tile.pairs, self.tile.count = pairs, count
         return kernels().factorize(&self.tile)

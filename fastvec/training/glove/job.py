@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastvec.arrays import Floats, grown, padded
+from fastvec.arrays import ROWS_AT_ONCE, Floats, grown, padded
 from fastvec.training.driver import Plan, Tally
 from fastvec.training.glove.fitting import BIAS_LANES, Fitter
 from fastvec.training.glove.tiles import Tiles
 
 WORDS, CONTEXTS = 0, 1
-ROWS_AT_ONCE = 1 << 12
 
 
 def vectors_in(rows: Floats, vector_size: int) -> Floats:

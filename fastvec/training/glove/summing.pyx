@@ -119,7 +119,8 @@ cdef class Summer:
         cdef const int32_t *token
         cdef uint64_t *totals = &self.totals[0]
         for i in range(len(rows)):
-            most += min(segment.counts[rows[i]] * len(weights) << symmetric, rows[i] + 1 if symmetric else words)
+            beyond = rows[i] + 1 if symmetric else words
+            most += min(segment.counts[rows[i]] * len(weights) << symmetric, beyond)
         result = np.empty(most, ENTRY)
         cdef Entry[::1] entries = result
         cdef Entry *end = &entries[0]
