@@ -3,13 +3,17 @@ BIN = .venv/bin
 export PATH := $(PATH):$(abspath $(BIN))
 SOURCES = setup.py $(shell find csrc fastvec -name '*.c' -o -name '*.h' -o -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: demo test lint test-full bench build clean
+.PHONY: demo test test-gensim lint test-full bench build clean
 
 demo: build
 	$(BIN)/fastvec demo
 
 test: lint
 	$(BIN)/pytest -q
+	$(BIN)/python -m tests.gensim_suite -q -m "not slow"
+
+test-gensim: .venv/dev build
+	$(BIN)/python -m tests.gensim_suite -q
 
 lint: .venv/dev build
 	$(BIN)/ruff check .
@@ -19,7 +23,7 @@ lint: .venv/dev build
 	$(BIN)/lint-imports
 
 # Needs the Debian packages that docs/development.md lists.
-test-full: test
+test-full: test test-gensim
 	$(BIN)/pytest -q -m full
 
 # Peers run on whichever BLAS kernel suits the processor. Options go in ARGS.

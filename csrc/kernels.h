@@ -15,7 +15,7 @@
 typedef struct {
     float *row;
     float weight; /* its share in the hidden vector */
-    float rate;   /* its share of the hidden vector's change */
+    float rate;   /* its share of the hidden vector's change; at 0 the row is only read */
 } fv_input;
 
 /* A few examples, each a group of input rows, that predict the same target rows.
@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
     int size;
     float learning_rate;
+    int frozen;    /* whether the targets stay as they are */
+    int part_size; /* if not 0, an example's rows have this size and are joined end to end, not summed */
 
     int examples;
     int input_ends[FV_EXAMPLES]; /* where each example's inputs end, and the next one's begin */

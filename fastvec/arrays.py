@@ -10,6 +10,7 @@ Floats: TypeAlias = NDArray[np.float32]
 Ids: TypeAlias = NDArray[np.int32]
 Longs: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
+Text: TypeAlias = bytes | bytearray | memoryview | Bytes
 Records: TypeAlias = NDArray[np.void]
 
 LARGEST_VECTOR_SIZE = 1_000_000
@@ -65,13 +66,21 @@ def uniform_rows(rows: Floats, bound: float, seed: list[int]) -> None:
     rows *= 2 * bound
 
 
-def trainable(name: str, array: Any, *shapes: tuple[int, ...]) -> Floats:
-    """`array` itself if a kernel can write to it, else a copy. It must have one of `shapes`."""
+def kernel_ready(array: Any) -> Floats:
+    """`array` itself if a kernel can read it, else a copy."""
+    return np.require(array, np.float32, ["C", "A", "E"])
+
+
+def readable(name: str, array: Any, *shapes: tuple[int, ...]) -> Floats:
     if np.shape(array) not in shapes:
         raise ValueError(f"{name} must have shape {' or '.join(map(str, shapes))}, not {np.shape(array)}")
-    if type(array) is np.ndarray and array.dtype == np.float32 and array.flags.carray:
-        return array
-    return np.array(array, np.float32, order="C")
+    return kernel_ready(array)
+
+
+def trainable(name: str, array: Any, *shapes: tuple[int, ...]) -> Floats:
+    """`array` itself if a kernel can write to it, else a copy. It must have one of `shapes`."""
+    ready = readable(name, array, *shapes)
+    return ready if ready.flags.writeable else ready.copy()
 
 
 def unit_rows(matrix: NDArray[Any]) -> NDArray[Any]:

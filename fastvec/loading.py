@@ -43,7 +43,7 @@ def load(
     whole = limit is None and wanted is None
     with reading(path, member) as file:
         head = file.read(HEAD_BYTES)
-        saved = read_object(file, head, path, mmap if whole else "r")
+        saved = read_object(file, head, path, mmap if whole else "r", encoding)
         if saved is None:
             reader = Word2VecReader(path, encoding, errors, limit=limit, wanted=wanted)
             return KeyedVectors._from_rows(*reader.read(file, head), os.fspath(path))

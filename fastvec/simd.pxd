@@ -20,6 +20,8 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fv_block:
         int size
         float learning_rate
+        bint frozen
+        int part_size
         int examples
         int input_ends[FV_EXAMPLES]
         fv_input *inputs

@@ -2,8 +2,9 @@
  *
  *     min(1, (x / x_max)^power) * e^2 / 2
  *
- * Each weight takes the step t = rate * clip(gradient) as w -= t / sqrt(sum), and then sum += t^2.
- * Biases take their gradient with no rate and no clip, as in Stanford's trainer. */
+ * Each weight takes the step t = rate * clip(gradient) as sum += t^2 and then w -= t / sqrt(sum).
+ * Biases take their gradient with no rate and no clip, as in Stanford's trainer. That one adds to the
+ * sum afterwards, so a first step can be of any size; here none exceeds 1, and high rates stay stable. */
 
 #define CLIP 100.0f
 #define PAIRS_AT_ONCE 256
@@ -43,9 +44,9 @@ INLINE void logs_and_weights(const fv_tile *tile, const fv_pair *pairs, int coun
 
 INLINE void adagrad(float *at, ptrdiff_t to_sums, vec weights, vec other, vec slope, step_rule rule) {
     vec step = vec_max(vec_min(vec_mul(vec_mul(slope, rule.rate), other), rule.most), rule.least);
-    vec sums = vec_load(at + to_sums);
+    vec sums = vec_fma(step, step, vec_load(at + to_sums));
     vec_store(at, vec_fma(step, vec_rsqrt(sums), weights));
-    vec_store(at + to_sums, vec_fma(step, step, sums));
+    vec_store(at + to_sums, sums);
 }
 
 static double factorize(const fv_tile *shared) {

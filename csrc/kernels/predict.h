@@ -72,6 +72,7 @@ static float steps_from_scores(const fv_block *block) {
 INLINE void update_strip(const fv_block *block, int examples, strip s) {
     float *hidden = strip_of(block->hidden, s);
     const float *steps = block->steps;
+    int frozen = block->frozen;
     ptrdiff_t stride = padded(block->size);
     vec h[FV_EXAMPLES][WIDEST_STRIP], change[FV_EXAMPLES][WIDEST_STRIP], step[FV_EXAMPLES];
     EACH(e, examples) EACH(v, s.width) {
@@ -82,6 +83,10 @@ INLINE void update_strip(const fv_block *block, int examples, strip s) {
          target++, steps += examples) {
         float *row = strip_of(*target, s);
         EACH(e, examples) step[e] = vec_set(steps[e]);
+        if (frozen) {
+            EACH(v, s.width) EACH(e, examples) change[e][v] = vec_fma(step[e], vec_load(row + v * LANES), change[e][v]);
+            continue;
+        }
         EACH(v, s.width) {
             vec t = vec_load_once(row + v * LANES);
             EACH(e, examples) change[e][v] = vec_fma(step[e], t, change[e][v]);
@@ -99,6 +104,7 @@ INLINE void scatter_strip(const fv_block *block, strip s) {
         vec change[WIDEST_STRIP];
         EACH(v, s.width) change[v] = vec_load_once(hidden + v * LANES);
         for (const fv_input *end = block->inputs + block->input_ends[e]; input < end; input++) {
+            if (input->rate == 0) continue;
             float *row = strip_of(input->row, s);
             vec rate = vec_set(input->rate);
             EACH(v, s.width) strip_store(row, s, v, vec_fma(rate, change[v], strip_load(row, s, v)));
@@ -115,12 +121,30 @@ INLINE float train_targets(const fv_block *block, int examples) {
     return loss;
 }
 
+/* Copies each input row to its part of the hidden vector, or, once that holds the change, back. */
+static void move_parts(const fv_block *block, int back) {
+    const fv_input *input = block->inputs;
+    for (int e = 0, size = block->part_size; e < block->examples; e++) {
+        float *part = block->hidden + e * padded(block->size);
+        for (; input < block->inputs + block->input_ends[e]; input++, part += size) {
+            if (!back) memcpy(part, input->row, size * sizeof(float));
+            for (int at = 0; back && input->rate != 0 && at < size; at += LANES) {
+                int lanes = smaller(LANES, size - at);
+                vec row = vec_load_first(input->row + at, lanes), change = vec_load_first(part + at, lanes);
+                vec_store_first(input->row + at, vec_fma(vec_set(input->rate), change, row), lanes);
+            }
+        }
+    }
+}
+
 static float predict(const fv_block *block) {
-    EACH_STRIP(s, block->size, WIDEST_STRIP, gather_strip(block, s));
+    if (block->part_size) move_parts(block, 0);
+    else EACH_STRIP(s, block->size, WIDEST_STRIP, gather_strip(block, s));
     float loss = block->examples == 4   ? train_targets(block, 4)
                  : block->examples == 3 ? train_targets(block, 3)
                  : block->examples == 2 ? train_targets(block, 2)
                                         : train_targets(block, 1);
-    EACH_STRIP(s, block->size, WIDEST_STRIP, scatter_strip(block, s));
+    if (block->part_size) move_parts(block, 1);
+    else EACH_STRIP(s, block->size, WIDEST_STRIP, scatter_strip(block, s));
     return loss;
 }

@@ -7,27 +7,16 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from fastvec import __version__, simd
 from fastvec.cli.output import printable
 
-COMMANDS = ("train", "similar", "analogy", "evaluate", "convert", "info", "demo")
+COMMANDS = ("train", "phrases", "similar", "analogy", "evaluate", "convert", "info", "demo")
 INTERRUPTED = 130
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *ignored: object, **also: object) -> None:
-        from importlib.metadata import version
-
-        from fastvec import simd
-
-        print(f"fastvec {version('fastvec')} ({simd.active()})")
-        parser.exit()
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="fastvec", description="Train and use word vectors.")
-    parser.add_argument(
-        "--version", action=_Version, nargs=0, help="show the version and the instruction set"
-    )
+    parser.add_argument("--version", action="version", version=f"fastvec {__version__} ({simd.active()})")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         module = import_module(f"fastvec.cli.{name}")

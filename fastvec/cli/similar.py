@@ -11,6 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-n", "--topn", type=int, default=10, metavar="N", help="neighbours of each (default: 10)"
     )
+    parser.add_argument(
+        "--documents", action="store_true", help="look up a doc2vec model's tags, such as line numbers from 0"
+    )
     output.add_json_option(parser)
 
 

@@ -7,9 +7,11 @@ from typing import Any
 from fastvec import downloader, loading
 from fastvec.checks import near_spellings
 from fastvec.files import plain_suffix
+from fastvec.models import Doc2Vec, FastText
+from fastvec.models.fasttext import save_facebook_model
 from fastvec.vectors import KeyedVectors
 
-FORMATS = ("fastvec", "text", "binary", "glove")
+FORMATS = ("fastvec", "text", "binary", "glove", "fasttext")
 FORMAT_OF_SUFFIX = {".txt": "text", ".vec": "text", ".bin": "binary"}
 
 
@@ -35,7 +37,14 @@ def open_input(arguments: argparse.Namespace, mmap: str | None = "r", keys: list
 
 
 def open_vectors(arguments: argparse.Namespace) -> KeyedVectors:
-    return loading.vectors_of(open_input(arguments), arguments.vectors)
+    loaded = open_input(arguments)
+    if not getattr(arguments, "documents", False):
+        return loading.vectors_of(loaded, arguments.vectors)
+    if not isinstance(loaded, Doc2Vec):
+        raise ValueError(
+            f"--documents needs a doc2vec model, but {arguments.vectors} holds {type(loaded).__name__}"
+        )
+    return loaded.dv
 
 
 def key_for(word: str, vectors: KeyedVectors) -> Any:
@@ -60,8 +69,8 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=FORMATS,
-        help="the whole model in fastvec's format, word2vec text or binary, or GloVe's text without a header "
-        "(default: text for .txt and .vec, binary for .bin, else fastvec)",
+        help="the whole model in fastvec's format, word2vec text or binary, GloVe's text without a header, "
+        "or fastText's .bin (default: text for .txt and .vec; for .bin, binary or fasttext; else fastvec)",
     )
 
 
@@ -69,8 +78,15 @@ def write_output(result: Any, arguments: argparse.Namespace, text: str = "text")
     """`text` is the format that the suffix .txt stands for."""
     suffix = plain_suffix(arguments.output)
     chosen = arguments.format or (text if suffix == ".txt" else FORMAT_OF_SUFFIX.get(suffix, "fastvec"))
-    if chosen == "fastvec":
+    if chosen == "fasttext" or (chosen == "binary" and not arguments.format and isinstance(result, FastText)):
+        if not isinstance(result, FastText):
+            raise ValueError(f"fastText's format holds a whole FastText model, not {type(result).__name__}")
+        save_facebook_model(result, arguments.output)
+    elif chosen == "fastvec":
         result.save(arguments.output)
+    elif isinstance(result, Doc2Vec):
+        both = result.words_and_tags(doctag_vec=True, word_vec=bool(result.dm or result.dbow_words))
+        write_output(both, arguments, text)
     else:
         vectors = loading.vectors_of(result, "the input")
         vectors.save_word2vec_format(

@@ -9,12 +9,17 @@ from typing import Any
 from fastvec.cli import stored
 from fastvec.corpus import TextFiles
 from fastvec.files import check_writable
-from fastvec.models import GloVe, Word2Vec
+from fastvec.models import Doc2Vec, FastText, GloVe, Word2Vec
 from fastvec.models.base import Model
 
 # Better than gensim's defaults, and faster: see docs/benchmarks.md.
 RECIPE: dict[str, Any] = {"sg": 1, "alpha": 0.05, "sample": 1e-4}
-MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {"word2vec": (Word2Vec, RECIPE), "glove": (GloVe, {})}
+MODELS: dict[str, tuple[type[Model], dict[str, Any]]] = {
+    "word2vec": (Word2Vec, RECIPE),
+    "glove": (GloVe, {}),
+    "fasttext": (FastText, RECIPE),
+    "doc2vec": (Doc2Vec, {}),
+}
 
 OPTIONS: dict[str, tuple[type, str]] = {
     "vector_size": (int, "dimensions of each vector"),
@@ -32,6 +37,12 @@ OPTIONS: dict[str, tuple[type, str]] = {
     "ns_exponent": (float, "noise words are drawn by their count to this power"),
     "cbow_mean": (int, "1 to average CBOW's context, 0 to sum it"),
     "shrink_windows": (int, "1 to draw each window's radius, 0 to use the full window"),
+    "min_n": (int, "characters in the shortest n-gram"),
+    "max_n": (int, "characters in the longest n-gram"),
+    "bucket": (int, "rows that n-grams are hashed into"),
+    "dm": (int, "1 for distributed memory, 0 for a distributed bag of words"),
+    "dm_concat": (int, "1 to join the context's vectors end to end"),
+    "dbow_words": (int, "with --dm 0, 1 to train word vectors too"),
     "x_max": (float, "the count from which a pair has full weight"),
     "power": (float, "rarer pairs weigh their count over --x-max, to this power"),
     "symmetric": (int, "1 to count context on both sides, 0 on the left only"),
@@ -48,7 +59,11 @@ OPTIONS: dict[str, tuple[type, str]] = {
 
 def _defaults(model: str) -> dict[str, Any]:
     cls, recipe = MODELS[model]
-    return {name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()} | recipe
+    classes: list[Any] = [Word2Vec, cls] if issubclass(cls, Word2Vec) else [cls]
+    defaults = {name: p.default for each in classes for name, p in inspect.signature(each).parameters.items()}
+    if cls is Doc2Vec:
+        del defaults["sg"]
+    return defaults | recipe
 
 
 def _defaults_text(name: str, kind: type, defaults: dict[str, dict[str, Any]]) -> str:

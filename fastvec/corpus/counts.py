@@ -43,6 +43,9 @@ class WordCounts:
     def words(self) -> list[Any]:
         return self.words_at(np.arange(len(self)))
 
+    def as_dict(self) -> dict[Any, int]:
+        return dict(zip(self.words(), self.counts.tolist(), strict=True))
+
     def ids_of(self, words: Iterable[Hashable]) -> Ids:
         """The id of each word, or -1 for one that does not occur."""
         text, bounds, _ = self.codec.split(iter([list(words)]), 1)

@@ -13,13 +13,16 @@ import numpy as np
 from fastvec.arrays import Ids, Longs
 from fastvec.corpus.counts import WordCounts
 from fastvec.corpus.encoder import encode
-from fastvec.corpus.sources import blocks_of
-from fastvec.corpus.text import TextFiles
-from fastvec.corpus.tokens import TokenCodec
-from fastvec.files import FilePath
+from fastvec.corpus.phrasing import join_words, with_slack
+from fastvec.corpus.sources import Derived, blocks_of
+from fastvec.corpus.text import TextFiles, is_plain_text
+from fastvec.corpus.tokens import TokenCodec, sentences_of
+from fastvec.files import FilePath, replacing
 from fastvec.machine import worker_count
 
 logger = logging.getLogger(__name__)
+
+STRETCH_TOKENS = 1 << 16
 
 
 class Corpus:
@@ -44,8 +47,24 @@ class Corpus:
         if isinstance(source, str | os.PathLike):
             source = TextFiles(source, encoding, errors)
         codec = TokenCodec()
-        with closing(blocks_of(source, codec)) as blocks:
+        if isinstance(source, Derived):
+            inner = source.source
+            options: dict[str, Any] = {
+                "workers": workers,
+                "temp_dir": temp_dir,
+                "encoding": encoding,
+                "errors": errors,
+            }
+            stream = (
+                block
+                for block in source.blocks(inner if isinstance(inner, Corpus) else Corpus(inner, **options))
+            )
+        else:
+            stream = blocks_of(source, codec)
+        with closing(stream) as blocks:
             table, counts, self._ids, self._offsets = encode(blocks, worker_count(workers), temp_dir)
+        if is_plain_text(source):
+            self._offsets = source.cut(self._offsets)
         self.word_counts = WordCounts(table, codec, counts)
         logger.info("read %r in %.2f s", self, time.perf_counter() - started)
 
@@ -79,6 +98,31 @@ class Corpus:
         parts = (self._offsets[start : start + step + 1] for start in range(0, len(self), step))
         return max((int(np.diff(part).max()) for part in parts), default=0)
 
+    def stretches(self, tokens: int) -> Iterator[tuple[Ids, Longs]]:
+        """Runs of whole sentences with about so many tokens: their ids, and where each ends among those."""
+        first = 0
+        while first < len(self):
+            start = self._offsets[first]
+            stop = min(int(np.searchsorted(self._offsets, start + tokens)), first + tokens, len(self))
+            yield self._ids[start : self._offsets[stop]], self._offsets[first + 1 : stop + 1] - start
+            first = stop
+
+    def spellings(self, need: str) -> tuple[bytes, Longs]:
+        """The words as `join_words` takes them. `need` begins the error for words that are not text."""
+        text, bounds = self.word_counts.table.packed(np.arange(len(self.counts)))
+        if b"\xfe" in text or b"\xff" in text:  # The marks of other tokens, which UTF-8 never has.
+            word = next(word for word in self.words if not isinstance(word, str))
+            raise TypeError(f"{need} str tokens, not {type(word).__name__} ({word!r})")
+        return with_slack(text), bounds
+
+    def save_text(self, path: FilePath) -> None:
+        """Write a sentence on each line, with a space between its tokens."""
+        words = self.spellings("a text file holds")
+        with replacing(path) as file:
+            for ids, ends in self.stretches(STRETCH_TOKENS):
+                runs = np.stack([np.append(0, ends[:-1]), ends], axis=1) * ids.itemsize
+                file.write(join_words(ids.view(np.uint8), runs, words, b" ")[0].data)
+
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
@@ -88,7 +132,9 @@ class Corpus:
         return [words[id] for id in self._ids[self._offsets[sentence] : self._offsets[sentence + 1]].tolist()]
 
     def __iter__(self) -> Iterator[list[Any]]:
-        return map(self.__getitem__, range(len(self)))
+        words = self.word_counts.words()  # Its own list, since the loop trusts its length.
+        for ids, ends in self.stretches(STRETCH_TOKENS):
+            yield from sentences_of(ids, ends, words)
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} sentences, {self.token_count:,} tokens, {len(self.counts):,} words>"

@@ -52,8 +52,8 @@ class _Scanner(threading.local):
             self.dialect = _Dialect()
         table = self.dialect.table
         known = len(table)
-        text, bounds, sentence_ends = block.split()
-        ids = table.add(text, bounds)
+        text, bounds, sentence_ends, *picks = block.split()
+        ids = table.add(text, bounds)[picks[0] if picks else ...]
         new_words = table.packed(np.arange(known, len(table)))
         if block.check:
             block.check(new_words[0])

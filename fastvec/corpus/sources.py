@@ -1,15 +1,20 @@
 """Every kind of input as a stream of blocks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Longs
-from fastvec.corpus.text import TextFiles
+from fastvec.arrays import Ids, Longs
+from fastvec.corpus.table import renumber
+from fastvec.corpus.text import is_plain_text
 from fastvec.corpus.tokens import TokenCodec, split_integers, split_text
+
+if TYPE_CHECKING:
+    from fastvec.corpus.encoded import Corpus
 
 BLOCK_TOKENS = 1 << 16
 
@@ -17,8 +22,24 @@ BLOCK_TOKENS = 1 << 16
 class Block(NamedTuple):
     """A part of the input. Its two functions run on a worker thread."""
 
-    split: Callable[[], tuple[Any, Longs, Longs]]
+    #: Gives tokens, as tokens.pyx describes them, or what `picked` makes.
+    split: Callable[[], tuple[Any, ...]]
     check: Callable[[bytearray], None] | None = None
+
+
+def picked(text: Any, bounds: Longs, ids: Ids, ends: Longs) -> tuple[Any, Longs, Longs, Ids]:
+    """Tokens given as `ids`, which this overwrites, of the words in `bounds`. Each is hashed just once."""
+    return text, bounds[renumber(ids, len(bounds))], ends, ids
+
+
+class Derived(ABC):
+    """Sentences that are computed from the ids of another corpus."""
+
+    source: Any
+
+    @abstractmethod
+    def blocks(self, corpus: "Corpus") -> Iterator[Block]:
+        """`corpus` is `source`, encoded."""
 
 
 def _integer_blocks(rows: NDArray[Any]) -> Iterator[Block]:
@@ -58,7 +79,7 @@ def _sentence_blocks(sentences: Iterable[Any], codec: TokenCodec) -> Iterator[Bl
 
 
 def blocks_of(source: Any, codec: TokenCodec) -> Generator[Block, None, None]:
-    if isinstance(source, TextFiles):
+    if is_plain_text(source):
         yield from (Block(partial(split_text, block.text), block.check) for block in source.blocks())
     elif isinstance(source, np.ndarray):
         yield from _array_blocks(source, codec)

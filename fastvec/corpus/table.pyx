@@ -162,6 +162,14 @@ cdef class WordTable:
         """Each word's id, or -1."""
         return self.look_up(text, bounds, False)
 
+    def id_of(self, word):
+        """The id of one str, or -1."""
+        if not isinstance(word, str):
+            return -1
+        cdef bytes text = str.encode(word, "utf-8", "surrogatepass")
+        cdef Slot *slot = self.slot_for(key_of(text, len(text), len(text)), text, len(text))
+        return slot.id if slot.tail else -1
+
     def fingerprints(self):
         """A 64-bit hash of each word. Files hold these, so docs/file-format.md fixes the function."""
         result = np.empty(self.count, np.uint64)
@@ -193,6 +201,30 @@ cdef class WordTable:
         for i in range(len(ids)):
             memcpy(to + bounds[i, 0], self.text + self.starts[ids[i]], bounds[i, 1] + 1 - bounds[i, 0])
         return text, result
+
+
+def checked_words(text, ends):
+    """The text and bounds of words from a file, given where each ends. A newline follows each."""
+    text, ends = np.require(text, np.uint8, "C"), np.asarray(ends, np.int64)
+    bounds = np.stack([np.append(0, ends + 1)[:len(ends)], ends], axis=1)
+    if text.ndim != 1 or (bounds[:, 0] > ends).any() or ends.max(initial=-1) >= len(text):
+        raise ValueError("the words do not match their bounds")
+    return text, bounds
+
+
+def renumber(int32_t[::1] ids, int64_t limit):
+    """Number ids under `limit` afresh, in order of first appearance. Returns the old id of each new one."""
+    result = np.empty(min(limit, len(ids)), np.int32)
+    cdef int32_t[::1] old_ids = result, new_ids = np.zeros(limit, np.int32)
+    cdef int64_t i, count = 0
+    with nogil:
+        for i in range(ids.shape[0]):
+            if not new_ids[ids[i]]:
+                old_ids[count] = ids[i]
+                count += 1
+                new_ids[ids[i]] = count
+            ids[i] = new_ids[ids[i]] - 1
+    return result[:count]
 
 
 def translate_and_count(int32_t[::1] ids, const int32_t[::1] new_ids, int64_t[::1] counts):

@@ -2,12 +2,17 @@
 
 import errno
 import os
+import re
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, TypeGuard
 
+import numpy as np
+
+from fastvec.arrays import Longs
 from fastvec.decoding import check_codec, chunks_of, undecodable, utf8_chunks
 from fastvec.files import FilePath, is_remote, reading
 
@@ -15,6 +20,7 @@ BLOCK_BYTES = 1 << 19
 LONGEST_WORD_BYTES = 1 << 26
 # How much of a file's start is searched for the NUL bytes that no text has.
 SNIFFED_BYTES = 1024
+LINE_BREAK = re.compile(rb"\r\n?|\n")
 
 
 @dataclass
@@ -24,7 +30,7 @@ class TextBlock:
     # Where the block starts in its file, if no decoder has seen it yet.
     unchecked_at: int | None
 
-    def check(self, new_words: bytearray) -> None:
+    def check(self, new_words: bytes | bytearray) -> None:
         """Bad UTF-8 always makes a new word, so only new words need decoding."""
         if self.unchecked_at is None:
             return
@@ -68,6 +74,20 @@ def text_blocks(file: IO[bytes], path: FilePath, encoding: str, errors: str) -> 
         offset = None if offset is None else offset + len(text)
 
 
+def _first_lines(blocks: Iterable[TextBlock], count: int) -> Iterator[TextBlock]:
+    for block in blocks if count else ():
+        breaks = list(islice(LINE_BREAK.finditer(block.text), count))
+        count -= len(breaks)
+        yield block if count else replace(block, text=block.text[: breaks[-1].end()])
+        if not count:
+            return
+
+
+def _one_line(blocks: Iterable[TextBlock], path: FilePath) -> Iterator[TextBlock]:
+    yield from (replace(block, text=block.text.replace(b"\n", b" ").replace(b"\r", b" ")) for block in blocks)
+    yield TextBlock(b"\n", path, None)
+
+
 def _refuse_binary(start: bytes, path: FilePath) -> None:
     at = 0 if start.startswith(b"%PDF-") else start.find(b"\0", 0, SNIFFED_BYTES)
     if at >= 0:
@@ -92,6 +112,11 @@ class TextFiles:
     A folder stands for the files under it, in order of name, hidden ones left out.
     """
 
+    # For gensim's readers. With a longest sentence, empty lines are skipped too.
+    max_sentence_length: int | None = None
+    limit: int | None = None
+    has_lines = True
+
     def __init__(
         self, paths: FilePath | Iterable[FilePath], encoding: str = "utf-8", errors: str = "strict"
     ) -> None:
@@ -108,7 +133,46 @@ class TextFiles:
     def files(self) -> list[FilePath]:
         return [file for path in self.paths for file in _files_under(path)]
 
+    def opened(self) -> Iterator[tuple[FilePath, Any]]:
+        return ((path, reading(path)) for path in self.files())
+
     def blocks(self) -> Iterator[TextBlock]:
-        for path in self.files():
-            with reading(path) as file:
-                yield from text_blocks(file, path, self.encoding, self.errors)
+        for path, opening in self.opened():
+            with opening as file:
+                blocks = text_blocks(file, path, self.encoding, self.errors)
+                blocks = blocks if self.limit is None else _first_lines(blocks, self.limit)
+                yield from blocks if self.has_lines else _one_line(blocks, path)
+
+    def cut(self, offsets: Longs) -> Longs:
+        """The offsets of the sentences, from those of the lines."""
+        if self.max_sentence_length is None:
+            return offsets
+        pieces = -(-np.diff(offsets) // self.max_sentence_length)
+        if (pieces == 1).all():
+            return offsets
+        within = np.arange(pieces.sum()) - np.repeat(np.cumsum(pieces) - pieces, pieces)
+        return np.append(np.repeat(offsets[:-1], pieces) + within * self.max_sentence_length, offsets[-1])
+
+    def __iter__(self) -> Iterator[list[str]]:
+        waiting: list[str] = []
+        longest = self.max_sentence_length
+        for block in self.blocks():
+            block.check(block.text)
+            *ended, rest = LINE_BREAK.split(block.text)
+            for number, line in enumerate([*ended, rest]):
+                waiting += line.decode("utf-8", "surrogatepass").split()
+                whole = (
+                    len(waiting)
+                    if number < len(ended)
+                    else len(waiting) - len(waiting) % (longest or sys.maxsize)
+                )
+                if longest:
+                    yield from (waiting[start : start + longest] for start in range(0, whole, longest))
+                elif number < len(ended):
+                    yield waiting
+                waiting = waiting[whole:]
+
+
+def is_plain_text(source: Any) -> TypeGuard[TextFiles]:
+    """Whether it is `TextFiles`, and not a user's subclass that yields something else."""
+    return isinstance(source, TextFiles) and type(source).__iter__ is TextFiles.__iter__

@@ -1,12 +1,12 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, TypeAlias
 
-from fastvec.arrays import Bytes, Longs
+from fastvec.arrays import Ids, Longs, Text
 
-Text: TypeAlias = bytes | bytearray | memoryview | Bytes
 Tokens: TypeAlias = tuple[Text, Longs, Longs]
 
 def split_text(text: Text) -> Tokens: ...
+def sentences_of(ids: Ids, ends: Longs, words: list[Any]) -> list[list[Any]]: ...
 def split_integers(rows: Longs, rows_end: bool) -> Tokens: ...
 
 class TokenCodec:

@@ -7,7 +7,7 @@ sentence ends before each token number in `ends`.
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
 
 from collections.abc import Iterable, Mapping
@@ -96,6 +96,16 @@ def split_integers(const int64_t[:, ::1] rows, bint rows_end):
                 count += rows[row, column] != PADDING
             ends[row] = count
     return text, all_bounds[:count], all_ends if rows_end else all_ends[:0]
+
+
+def sentences_of(const int32_t[::1] ids, const int64_t[::1] ends, list words):
+    """The other way: ids as lists of their words."""
+    cdef list sentences = []
+    cdef int64_t sentence, start = 0, at
+    for sentence in range(len(ends)):
+        sentences.append([words[ids[at]] for at in range(start, ends[sentence])])
+        start = ends[sentence]
+    return sentences
 
 
 cdef class Buffer:

@@ -132,7 +132,11 @@ def _model(kind: str, source: _Object) -> Saved:
         return wv
     parts = [source.child(name) for name in ("vocabulary", "trainables") if name in source.state]
     fields = {name: value for part in [*parts, source] for name, value in part.settings().items()}
-    fields |= {"wv": wv, "epochs": source.get("epochs", "iter")}
+    fields |= {
+        "corpus_total_words": source.get("corpus_total_words"),
+        "wv": wv,
+        "epochs": source.get("epochs", "iter"),
+    }
     weights = parts[-1] if parts else source
     if (noise_rows := weights.get("syn1neg")) is not None:
         fields["syn1neg"] = noise_rows

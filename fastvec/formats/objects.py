@@ -1,17 +1,20 @@
 """Tells the formats that hold whole objects apart by their first bytes."""
 
+import os
 import shutil
 import tempfile
 from typing import IO
 
 from fastvec.files import FilePath, is_plain_file
-from fastvec.formats import gensim_files, inert_pickle, native
+from fastvec.formats import facebook, gensim_files, inert_pickle, native
 from fastvec.formats.saved import Saved
 
 HEAD_BYTES = 16
 
 
-def read_object(file: IO[bytes], head: bytes, path: FilePath, mmap: str | None) -> Saved | None:
+def read_object(
+    file: IO[bytes], head: bytes, path: FilePath, mmap: str | None, encoding: str = "utf-8"
+) -> Saved | None:
     """The object in a file whose `head` was read, or None, with nothing more read, if it holds none."""
     if mmap not in (None, "r", "c"):
         raise ValueError(f"mmap must be None, 'r' (read-only) or 'c' (changes stay in memory), not {mmap!r}")
@@ -25,4 +28,6 @@ def read_object(file: IO[bytes], head: bytes, path: FilePath, mmap: str | None) 
             return native.read(copy, path, None)
     if inert_pickle.has_mark(head):
         return gensim_files.read(head + file.read(), path, mmap)
+    if head.startswith(facebook.MARK):
+        return facebook.read(file, head, os.fspath(path), encoding)
     return None

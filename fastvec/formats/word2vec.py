@@ -5,10 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import IO, Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Bytes
+from fastvec.arrays import Bytes, kernel_ready
 from fastvec.formats.printing import print_rows
 from fastvec.formats.word2vec_rows import NUMBER
 from fastvec.machine import ordered_map, usable_cores
@@ -64,7 +63,7 @@ def write_vectors(
     step = max(TASK_NUMBERS // max(vectors.shape[1], 1), 1)
 
     def rows_from(start: int) -> Bytes:
-        part = np.require(vectors[rows[start : start + step]], np.float32, ["C", "A"])
+        part = kernel_ready(vectors[rows[start : start + step]])
         return print_rows(names[start : start + step], part, binary)
 
     if header_rows is not None:

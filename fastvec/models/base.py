@@ -45,6 +45,7 @@ class Model(Saveable, ABC):
     temp_dir: FilePath | None
     encoding: str
     errors: str
+    _smallest_window = 1
 
     def _start(
         self,
@@ -62,6 +63,7 @@ class Model(Saveable, ABC):
         self.effective_min_count = self.min_count
         self._seed = secrets.randbits(63) if self.seed is None else int(self.seed)
         self._rare = RareCounts()
+        self.raw_vocab: dict[Any, int] = {}
         self._used_up: Feed | None = None
         if sentences is not None or corpus_file is not None:
             feed = self._feed(sentences, corpus_file)
@@ -70,7 +72,7 @@ class Model(Saveable, ABC):
 
     def _check_settings(self) -> None:
         self.vector_size = whole_number("vector_size", self.vector_size, 1, LARGEST_VECTOR_SIZE)
-        self.window = whole_number("window", self.window, 1)
+        self.window = whole_number("window", self.window, self._smallest_window)
         self.epochs = whole_number("epochs", self.epochs, 1)
         self.workers = worker_count(self.workers)
         real_number("alpha", self.alpha, above=0)
@@ -95,7 +97,11 @@ class Model(Saveable, ABC):
         """Bring the public vectors up to date with the weights, before user code sees them."""
 
     def _encode(self, source: Any) -> Corpus:
-        return Corpus(source, workers=self.workers, temp_dir=self.temp_dir)
+        return (
+            source
+            if isinstance(source, Corpus)
+            else Corpus(source, workers=self.workers, temp_dir=self.temp_dir)
+        )
 
     def _new_feed(self, source: Any) -> Feed:
         return Feed(source, self._encode)
@@ -124,11 +130,16 @@ class Model(Saveable, ABC):
         An iterator that this uses up is remembered, so the same one can be passed to `train`.
         """
         self._check_settings()
-        self._count(self._feed(corpus_iterable, corpus_file), update, trim_rule)
+        feed = self._feed(corpus_iterable, corpus_file)
+        self._count(feed, update, trim_rule)
+        self.raw_vocab = feed.read().word_counts.as_dict() if keep_raw_vocab else {}
 
     def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> None:
         corpus = feed.read()
         self._adopt(corpus.word_counts, update, trim_rule)
+        self._note_corpus(corpus, update)
+
+    def _note_corpus(self, corpus: Corpus, update: bool) -> None:
         self.corpus_count, self.corpus_total_words = len(corpus), corpus.token_count
 
     def _adopt(self, seen: WordCounts, update: bool, trim_rule: TrimRule | None) -> None:
@@ -189,13 +200,16 @@ class Model(Saveable, ABC):
         `word_count`, `queue_factor`, `report_delay` and `compute_loss` have no effect.
         """
         self._check_settings()
-        if not len(self.wv):
-            raise RuntimeError("the model has no vocabulary: call build_vocab before train")
+        self._need_vocabulary()
         epochs = self.epochs if epochs is None else whole_number("epochs", epochs, 1)
         alpha = self.alpha if start_alpha is None else real_number("start_alpha", start_alpha, above=0)
         final_alpha = None if end_alpha is None else real_number("end_alpha", end_alpha, 0)
         job = self._job(self._feed(corpus_iterable, corpus_file), epochs, alpha, final_alpha)
         return self._run(job, epochs, callbacks)
+
+    def _need_vocabulary(self) -> None:
+        if not len(self.wv):
+            raise RuntimeError("the model has no vocabulary: call build_vocab first")
 
     def _run(self, job: Job, epochs: int, callbacks: Iterable[CallbackAny2Vec]) -> tuple[int, int]:
         listeners, started = list(callbacks or ()), time.perf_counter()
@@ -256,7 +270,7 @@ class Model(Saveable, ABC):
             raise ValueError(f"the model has no vectors of size {self.vector_size}")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_used_up": None}
+        return {**self.__dict__, "_used_up": None, "_inference": None}
 
     def __repr__(self) -> str:
         return (

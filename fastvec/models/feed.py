@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 
 from fastvec.corpus import Corpus, TextFiles
+from fastvec.corpus.documents import is_line_numbered
+from fastvec.corpus.sources import Derived
+from fastvec.corpus.text import is_plain_text
 
-UNCHANGING = (Corpus, TextFiles, list, tuple, np.ndarray, Iterator)
+UNCHANGING = (Corpus, list, tuple, np.ndarray, Iterator)
 
 
 def choose_source(sentences: Any, corpus_file: Any, encoding: str, errors: str) -> Any:
@@ -30,7 +33,13 @@ def choose_source(sentences: Any, corpus_file: Any, encoding: str, errors: str) 
 
 
 def is_one_shot(source: Any) -> bool:
-    return isinstance(source, Iterator)
+    return is_one_shot(source.source) if isinstance(source, Derived) else isinstance(source, Iterator)
+
+
+def _may_change(source: Any) -> bool:
+    if isinstance(source, Derived):
+        return _may_change(source.source)
+    return not (is_plain_text(source) or is_line_numbered(source) or isinstance(source, UNCHANGING))
 
 
 class Feed:
@@ -38,8 +47,8 @@ class Feed:
 
     def __init__(self, source: Any, encode: Callable[[Any], Corpus], once: bool = False) -> None:
         self.source, self._encode = source, encode
-        self._changes = not (once or isinstance(source, UNCHANGING))
-        self._corpus = source if isinstance(source, Corpus) else None
+        self._changes = not once and _may_change(source)
+        self._corpus: Corpus | None = None
         self._passes = 0
 
     def read(self) -> Corpus:

@@ -14,7 +14,7 @@ from fastvec.models.base import Model
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed
 from fastvec.training.driver import Job
-from fastvec.training.glove.cooccurrence import SAMPLE, WINDOW, Cooccurrence
+from fastvec.training.glove.cooccurrence import WINDOW, Cooccurrence
 from fastvec.training.glove.counter import Counting, count_pairs
 from fastvec.training.glove.job import CONTEXTS, WORDS, GloVeJob, grown_side, row_width, vectors_in
 from fastvec.training.glove.tiles import Tiles
@@ -36,10 +36,10 @@ class GloVe(Model, kind="GloVe"):
         window: int = WINDOW,
         min_count: int = 5,
         x_max: float = 10.0,
-        power: float = 0.75,
-        alpha: float = 0.05,
+        power: float = 0.5,
+        alpha: float = 0.15,
         epochs: int = 15,
-        sample: float = SAMPLE,
+        sample: float = 0,
         symmetric: bool = True,
         distance_weighting: bool = True,
         add_context: bool = True,

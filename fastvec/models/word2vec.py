@@ -1,23 +1,35 @@
 """Skip-gram and CBOW, with negative sampling or hierarchical softmax."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, Ids, Longs, grown, padded, trainable, uniform_rows
+from fastvec.arrays import Floats, Ids, Longs, grown, padded, readable, trainable, uniform_rows
 from fastvec.checks import flag, real_number, whole_number
 from fastvec.corpus.counts import TrimRule
+from fastvec.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from fastvec.files import FilePath
 from fastvec.machine import worker_count
-from fastvec.models.base import Model
 from fastvec.models.callbacks import CallbackAny2Vec
-from fastvec.models.feed import Feed
+from fastvec.models.feed import Feed, choose_source
+from fastvec.models.stepwise import StepwiseModel
 from fastvec.training.driver import Job
-from fastvec.training.predictive import PredictiveJob, Settings, Weights
+from fastvec.training.inference import Inference
+from fastvec.training.predictive import PredictiveJob
+from fastvec.training.settings import Settings, Weights
 from fastvec.training.tables import checked_paths, huffman_paths
+from fastvec.vectors.nearest import best_rows
+from fastvec.vectors.queries import Neighbours
 
+__all__ = ["FAST_VERSION", "LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]
+
+#: Programs check that this is not negative, which in gensim means that the compiled code is missing.
+FAST_VERSION = 1
 MOST_NEGATIVES = 100_000
+RENAMED = {"size": "vector_size", "iter": "epochs"}
 
 
 class _TargetRows:
@@ -29,17 +41,17 @@ class _TargetRows:
     def __get__(self, model: "Word2Vec", owner: type) -> Floats:
         if model is None or self.name not in model._targets:
             raise AttributeError(f"this model has no {self.name}")
-        return model._targets[self.name][:, : model._hidden_size]
+        return model._targets[self.name][:, : model.layer1_size]
 
     def __set__(self, model: "Word2Vec", matrix: Any) -> None:
-        if np.ndim(matrix) != 2 or np.shape(matrix)[1] != model._hidden_size:
+        if np.ndim(matrix) != 2 or np.shape(matrix)[1] != model.layer1_size:
             raise ValueError(
-                f"{self.name} must have {model._hidden_size} columns, not shape {np.shape(matrix)}"
+                f"{self.name} must have {model.layer1_size} columns, not shape {np.shape(matrix)}"
             )
-        model._targets[self.name] = grown(matrix, len(matrix), padded(model._hidden_size))
+        model._targets[self.name] = grown(matrix, len(matrix), padded(model.layer1_size))
 
 
-class Word2Vec(Model, kind="Word2Vec"):
+class Word2Vec(StepwiseModel, kind="Word2Vec"):
     """Word vectors, in `wv`, with the arguments and defaults of gensim's class.
 
     Given `sentences` (token lists, an integer array or a `Corpus`) or `corpus_file` (files or folders
@@ -84,7 +96,11 @@ class Word2Vec(Model, kind="Word2Vec"):
         errors: str = "strict",
         temp_dir: FilePath | None = None,
         progress: bool | None = None,
+        **unknown: Any,
     ) -> None:
+        for name in unknown:
+            advice = f": since gensim 4 it is {RENAMED[name]}" if name in RENAMED else ""
+            raise TypeError(f"{type(self).__name__} has no argument {name!r}{advice}")
         self.vector_size, self.window, self.shrink_windows = vector_size, window, shrink_windows
         self.sg, self.cbow_mean, self.hs = sg, cbow_mean, hs
         self.negative, self.ns_exponent, self.sample = negative, ns_exponent, sample
@@ -97,10 +113,11 @@ class Word2Vec(Model, kind="Word2Vec"):
         self.batch_words, self.compute_loss = batch_words, compute_loss
         self._targets: dict[str, Floats] = {}
         self._paths: tuple[Longs, Ids] | None = None
+        self._inference: Inference | None = None
         self._start(sentences, corpus_file, trim_rule, callbacks)
 
     @property
-    def _hidden_size(self) -> int:
+    def layer1_size(self) -> int:
         return self.vector_size
 
     def _check_settings(self) -> None:
@@ -119,19 +136,22 @@ class Word2Vec(Model, kind="Word2Vec"):
         targets = {name: fields.pop(name) for name in ("syn1neg", "syn1") if name in fields}
         tree = fields.pop("tree", None)
         super()._restore(fields)
-        columns = padded(self._hidden_size)
+        columns = padded(self.layer1_size)
         for name, matrix in targets.items():
-            if matrix.shape not in ((len(self.wv), columns), (len(self.wv), self._hidden_size)):
+            if matrix.shape not in ((len(self.wv), columns), (len(self.wv), self.layer1_size)):
                 raise ValueError(f"{name} has shape {matrix.shape}, for {len(self.wv)} words")
             self._targets[name] = (
                 matrix if matrix.shape[1] == columns else grown(matrix, len(matrix), columns)
             )
         self._paths = None if tree is None else checked_paths(*tree, words=len(self.wv))
 
-    def _grow(self, old_words: int) -> None:
+    def _start_words(self, old_words: int) -> None:
         uniform_rows(self.wv.vectors[old_words:], 1 / self.vector_size, [self._seed, old_words])
+
+    def _grow(self, old_words: int) -> None:
+        self._start_words(old_words)
         kept = self._targets if old_words else {}
-        columns = padded(self._hidden_size)
+        columns = padded(self.layer1_size)
         self._targets = {name: grown(matrix, len(self.wv), columns) for name, matrix in kept.items()}
         self._paths = None
         self._prepare_objectives()
@@ -139,33 +159,42 @@ class Word2Vec(Model, kind="Word2Vec"):
     def _prepare_objectives(self) -> None:
         for name, wanted in ("syn1neg", self.negative), ("syn1", self.hs):
             if wanted and name not in self._targets:
-                self._targets[name] = grown(None, len(self.wv), padded(self._hidden_size))
+                self._targets[name] = grown(None, len(self.wv), padded(self.layer1_size))
         if self.hs and self._paths is None:
             self._paths = huffman_paths(self.wv.expandos["count"])
 
-    def _weights(self) -> Weights:
+    def _input_weights(self, ready: Callable[..., Floats]) -> dict[str, Any]:
+        wv, words = self.wv, len(self.wv)
+        wv.vectors = ready("wv.vectors", wv.vectors, (words, self.vector_size))
+        wv.vectors_lockf = ready("wv.vectors_lockf", wv.vectors_lockf, (1,), (words,))
+        return {"words": wv.vectors, "locks": wv.vectors_lockf}
+
+    def _weights(self, ready: Callable[..., Floats] = trainable) -> Weights:
         """The arrays as the kernels need them, whatever users have put in their place."""
         wv, words = self.wv, len(self.wv)
-        self._prepare_objectives()
-        wv.vectors = trainable("wv.vectors", wv.vectors, (words, self.vector_size))
-        wv.vectors_lockf = trainable("wv.vectors_lockf", wv.vectors_lockf, (1,), (words,))
-        for name, matrix in self._targets.items():
-            self._targets[name] = trainable(name, matrix, (words, padded(self._hidden_size)))
+        self._need_vocabulary()
         counts = wv.expandos.get("count", ())
-        if len(counts) != words or (self._paths is not None and len(self._paths[0]) != words + 1):
+        if np.shape(counts) != (words,) or (self._paths is not None and len(self._paths[0]) != words + 1):
             raise ValueError("wv's keys have changed: add words with build_vocab(..., update=True)")
-        noise, tree = (
-            self._targets["syn1neg"] if self.negative else None,
-            self._targets["syn1"] if self.hs else None,
-        )
+        self._prepare_objectives()
+        for name, matrix in self._targets.items():
+            self._targets[name] = ready(name, matrix, (words, padded(self.layer1_size)))
         return Weights(
-            wv.index_to_key, wv.expandos["count"], wv.vectors, wv.vectors_lockf, noise, tree, self._paths
+            keys=wv.index_to_key,
+            counts=wv.expandos["count"],
+            noise_targets=self._targets["syn1neg"] if self.negative else None,
+            tree_targets=self._targets["syn1"] if self.hs else None,
+            tree_paths=self._paths,
+            **self._input_weights(ready),
         )
 
-    def _job(self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None) -> Job:
-        settings = Settings(
+    def _settings(self, epochs: int, alpha: float, final_alpha: float | None) -> Settings:
+        return Settings(
             skip_gram=bool(self.sg),
+            bags=not self.sg,
+            tags_predict=False,
             average=bool(self.cbow_mean),
+            joined=False,
             window=self.window,
             shrink_windows=bool(self.shrink_windows),
             negative=self.negative,
@@ -177,4 +206,56 @@ class Word2Vec(Model, kind="Word2Vec"):
             epochs=epochs,
             epochs_before=len(self.loss_history),
         )
-        return PredictiveJob(settings, self.workers, feed.read, self._weights)
+
+    def _job(self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None) -> Job:
+        return PredictiveJob(
+            self._settings(epochs, alpha, final_alpha), self.workers, feed.read, self._weights
+        )
+
+    def _infer(
+        self, documents: Any, settings: Settings, tag_count: int, tree_alone: bool = False
+    ) -> tuple[Floats, NDArray[np.float64]]:
+        self._check_settings()
+        weights, inference = self._weights(readable), self._inference
+        weights = weights._replace(noise_targets=None) if tree_alone else weights
+        if inference is None or not inference.fits(weights, settings):
+            inference = self._inference = Inference(weights, settings)
+        corpus = super()._encode(choose_source(documents, None, self.encoding, self.errors))
+        rows = np.array([self.wv.key_to_index.get(word, -1) for word in corpus.words], np.int32)
+        return inference.run(corpus, rows, settings, tag_count, self.workers)
+
+    def score(
+        self,
+        sentences: Any,
+        total_sentences: int | None = None,
+        chunksize: int = 100,
+        queue_factor: int = 2,
+        report_delay: float = 1,
+    ) -> Floats:
+        """The log probability of each sentence, or of the first `total_sentences`. Needs hs=1."""
+        if not self.hs:
+            raise RuntimeError("score needs a model trained with hs=1")
+        settings = replace(self._settings(1, 0, 0), sample=0, shrink_windows=False)
+        return -self._infer(sentences, settings, 0, tree_alone=True)[1][:total_sentences].astype(np.float32)
+
+    def predict_output_word(self, context_words_list: Iterable[Any], topn: int = 10) -> Neighbours | None:
+        """The likeliest words amid these, with their probabilities; None if none of these is known."""
+        if not self.negative or "syn1neg" not in self._targets:
+            raise RuntimeError("predict_output_word needs a whole model trained with negative sampling")
+        rows = self.wv._known_rows(context_words_list)
+        if not (rows >= 0).any():
+            return None
+        context = self.wv.vectors[rows[rows >= 0]]
+        scores = self.syn1neg @ (context.mean(axis=0) if self.cbow_mean else context.sum(axis=0))
+        chances = np.exp(scores - scores.max())
+        return [
+            (self.wv.index_to_key[row], chance)
+            for row, chance in best_rows(chances / chances.sum(), topn, ())
+        ]
+
+    def init_sims(self, replace: bool = False) -> None:
+        self.wv.init_sims(replace)
+
+    def _memory_parts(self, words: int) -> dict[str, int]:
+        names = ["syn1"] * self.hs + ["syn1neg"] * bool(self.negative)
+        return super()._memory_parts(words) | dict.fromkeys(names, 4 * words * padded(self.layer1_size))

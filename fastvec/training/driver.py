@@ -48,6 +48,7 @@ class Plan(NamedTuple):
     size: int
     stages: Iterable[Sequence[Any]]
     run: Callable[[int, Any], Tally]  # Takes the worker's number and a task; releases the GIL.
+    diverged_loss: float = DIVERGED_LOSS
 
 
 class Job(Protocol):
@@ -76,7 +77,7 @@ class Driver:
         tally, losses = Tally(), []
 
         def record(done: Tally) -> None:
-            if not done.mean_loss < DIVERGED_LOSS:
+            if not done.mean_loss < plan.diverged_loss:
                 raise TrainingDivergedError
             tally.add(done)
             losses.append(done.loss)

@@ -1,9 +1,11 @@
 from collections.abc import Sequence
 
-from fastvec.arrays import Floats
-from fastvec.training.predictive import Chunk, Settings
-from fastvec.training.rows import Rows
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.training.predictive import Chunk
 from fastvec.training.sentences import Sentences
+from fastvec.training.settings import Inputs, Settings
 from fastvec.training.targets import Objective
 from fastvec.training.tuning import Sharing
 
@@ -11,10 +13,12 @@ class Learner:
     def __init__(
         self,
         sentences: Sentences,
-        word_rows: Rows,
-        locks: Floats,
+        inputs: Inputs,
         objectives: Sequence[Objective],
         settings: Settings,
         most_words: int,
     ) -> None: ...
     def learn(self, chunk: Chunk, sharing: Sharing) -> tuple[float, int, int]: ...
+    def infer(
+        self, first: int, stop: int, settings: Settings, sharing: Sharing, losses: NDArray[np.float64]
+    ) -> None: ...

@@ -1,8 +1,7 @@
 """The job of every model in which input rows predict words."""
 
-import operator
+import logging
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,42 +11,18 @@ from numpy.typing import NDArray
 from fastvec.arrays import Floats, Ids, Longs
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import keep_chances
+from fastvec.corpus.documents import Documents
 from fastvec.training import tuning
 from fastvec.training.driver import Plan, Tally
+from fastvec.training.groups import Groups
 from fastvec.training.learner import Learner
 from fastvec.training.rows import Rows
 from fastvec.training.sentences import Sentences, word_fates
+from fastvec.training.settings import Inputs, Settings, Weights, padding_group, shared_groups
 from fastvec.training.tables import alias_table
 from fastvec.training.targets import HierarchicalSoftmax, NegativeSampling, Objective
 
-
-@dataclass(frozen=True)
-class Settings:
-    skip_gram: bool
-    average: bool
-    window: int
-    shrink_windows: bool
-    negative: int
-    ns_exponent: float
-    sample: float
-    seed: int
-    alpha: float
-    final_alpha: float
-    epochs: int
-    # Epochs of earlier runs, so that a further run makes new random draws.
-    epochs_before: int
-
-
-class Weights(NamedTuple):
-    """The arrays to train, with a row for each of `keys`. Target matrices are padded."""
-
-    keys: list[Any]
-    counts: Longs
-    words: Floats
-    locks: Floats
-    noise_targets: Floats | None
-    tree_targets: Floats | None
-    tree_paths: tuple[Longs, Ids] | None
+logger = logging.getLogger(__name__)
 
 
 class Chunk(NamedTuple):
@@ -74,9 +49,12 @@ class _Crew:
         self._fates = word_fates(rows, chances)
         self._reach = min(settings.window, corpus.longest_sentence)
         self._span = self._reach + 1 if settings.shrink_windows else 2 * self._reach
-        self._outputs = self._span if settings.skip_gram else 1
+        self._span = self._span if settings.skip_gram or settings.bags else 0
+        self._outputs = max(self._span, 1) if settings.skip_gram else 1
         targets = 1 + settings.negative + (weights.tree_paths is not None) * len(chances).bit_length()
-        work = weights.words.shape[1] * (self._span + self._outputs * targets)
+        rows_of_word = 1 + len(weights.ngrams_of_words[1]) / len(chances) if weights.ngrams_of_words else 1
+        width = weights.words.shape[1] * (2 * settings.window + 1 if settings.joined else 1)
+        work = width * (self._span * rows_of_word + (self._outputs + settings.tags_predict) * targets)
         self.chunk_tokens = tuning.chunk_tokens(corpus.token_count, work, workers)
         self.chunks = -(-corpus.token_count // self.chunk_tokens)
         self._threads = min(workers, self.chunks)
@@ -84,10 +62,10 @@ class _Crew:
         # How often a chunk meets each word.
         known = np.bincount(rows + 1, corpus.counts, len(chances) + 1)[1:]
         self._touches = known * chances * (self.chunk_tokens / corpus.token_count)
-        self._crowding = tuning.crowding(
-            self._touches, self._span, not (settings.skip_gram or settings.average)
-        )
-        self._word_rows = self._rows(weights.words, self._touches, self._span)
+        summed = settings.bags and (settings.joined or not settings.average)
+        self._crowding = tuning.crowding(self._touches, self._span, summed)
+        self._word_rows = self._rows(weights.words, self._touches * bool(self._span), self._span)
+        self._ngrams, self._tags = self._ngram_groups(), self._tag_groups()
         self._objectives: list[Callable[[], Objective]] = []
         if weights.noise_targets is not None:
             self._add_negative_sampling(weights.noise_targets)
@@ -95,12 +73,43 @@ class _Crew:
             self._add_hierarchical_softmax(weights.tree_targets, *weights.tree_paths)
         self._learners: dict[int, Learner] = {}
 
-    def _rows(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Callable[[], Rows]:
+    def _shares(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Floats:
         candidates = touches[: tuning.HOT_BYTES // matrix[0].nbytes]
-        shares = tuning.hot_row_shares(
-            candidates, predictions, self.settings.alpha, self._threads, self.chunks
-        )
-        return partial(Rows, matrix, shares)
+        return tuning.hot_row_shares(candidates, predictions, self.settings.alpha, self._threads, self.chunks)
+
+    def _rows(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Callable[[], Rows]:
+        return partial(Rows, matrix, self._shares(matrix, touches, predictions))
+
+    def _ngram_groups(self) -> Callable[[], Groups | None]:
+        matrix, locks, groups = self.weights.ngrams, self.weights.ngram_locks, self.weights.ngrams_of_words
+        if matrix is None or locks is None or groups is None:
+            return lambda: None
+        (starts, members), sizes = groups, np.diff(groups[0])
+        touches = np.bincount(members, np.repeat(self._touches, sizes))
+        busy = np.flatnonzero(touches >= tuning.HOT_TOUCHES)
+        busy = busy[np.argsort(-touches[busy], kind="stable")]
+        shares = self._shares(matrix, touches[busy], self._span)
+        copied, numbers = busy[: len(shares)], np.arange(len(touches), dtype=np.int32) + len(shares)
+        numbers[copied] = np.arange(len(copied))
+        members, locks = numbers[members], np.concatenate([locks[copied], locks]) if len(locks) > 1 else locks
+        return lambda: Groups(Rows(matrix, shares, copied), locks, starts, members, int(sizes.max()))
+
+    def _tag_groups(self) -> Groups | None:
+        keys, matrix, locks = self.weights.tag_keys, self.weights.tags, self.weights.tag_locks
+        if keys is None or matrix is None or locks is None:
+            return None
+        assert isinstance(self.corpus, Documents)
+        tags = self.corpus.tags
+        rows = tags.word_counts.places_in(keys)
+        members, starts = rows[tags.ids], tags.offsets
+        if unknown := tags.word_counts.words_at(np.flatnonzero(rows < 0)):
+            text = f"{len(unknown):,} tags, such as {unknown[0]!r}, have no vector"
+            text += ": add them with build_vocab(..., update=True)"
+            if self.settings.joined:
+                raise ValueError(text)
+            logger.warning(text)
+            members, starts = members[members >= 0], np.append(0, np.cumsum(members >= 0))[starts]
+        return shared_groups(matrix, locks, starts, members)
 
     def _add_negative_sampling(self, matrix: Floats) -> None:
         negative, chances = (
@@ -108,7 +117,7 @@ class _Crew:
             noise_chances(self.weights.counts, self.settings.ns_exponent),
         )
         aliases = alias_table(chances)
-        reuse = tuning.NOISE_REUSE if matrix.nbytes > tuning.CACHED_BYTES else 1
+        reuse = tuning.noise_reuse(matrix)
         noise = chances * negative * self._touches.sum()
         rows = self._rows(matrix, self._touches + noise / 8, self._outputs * 2)
         self._objectives.append(lambda: NegativeSampling(rows(), aliases, negative, reuse))
@@ -122,9 +131,10 @@ class _Crew:
         if worker not in self._learners:
             sentences = Sentences(self.corpus, self._fates, self._reach, self.chunk_tokens)
             objectives = [make() for make in self._objectives]
-            self._learners[worker] = Learner(
-                sentences, self._word_rows(), self.weights.locks, objectives, self.settings, tuning.MOST_WORDS
+            inputs = Inputs(
+                self._word_rows(), self.weights.locks, self._ngrams(), self._tags, padding_group(self.weights)
             )
+            self._learners[worker] = Learner(sentences, inputs, objectives, self.settings, tuning.MOST_WORDS)
         sharing = tuning.sharing_at(max(chunk.alpha, chunk.final_alpha) * self._crowding)
         return Tally(*self._learners[worker].learn(chunk, sharing), chunk.stop - chunk.start)
 
@@ -142,7 +152,7 @@ class PredictiveJob:
 
     def plan(self, epoch: int) -> Plan:
         corpus, weights, crew = self._corpus(), self._weights(), self._crew
-        if crew is None or crew.corpus is not corpus or not all(map(operator.is_, crew.weights, weights)):
+        if crew is None or crew.corpus is not corpus or not crew.weights.same_arrays(weights):
             crew = self._crew = _Crew(corpus, weights, self._settings, self._workers)
         settings, tokens = self._settings, corpus.token_count
         number = settings.epochs_before + epoch

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from fastvec.simd cimport FV_LINE, fv_prefetch_to_write
+from fastvec.simd cimport FV_LINE, fv_prefetch, fv_prefetch_to_write
 
 
 # A struct, so that a loop can hold a copy in registers.
@@ -10,6 +10,7 @@ cdef struct Layout:
     float *private
     int64_t stride
     int64_t hot
+    bint frozen
 
 
 cdef inline float *row_at(Layout layout, int64_t row) noexcept nogil:
@@ -19,6 +20,11 @@ cdef inline float *row_at(Layout layout, int64_t row) noexcept nogil:
 cdef inline void prefetch_row(Layout layout, int64_t row) noexcept nogil:
     cdef const float *at = row_at(layout, row)
     cdef const float *last = at + layout.stride - 1
+    if layout.frozen:  # Asking to write would take the lines from other cores that only read them too.
+        while at < last + FV_LINE:
+            fv_prefetch(at)
+            at += FV_LINE
+        return
     while at < last:
         fv_prefetch_to_write(at)
         at += FV_LINE
@@ -27,9 +33,17 @@ cdef inline void prefetch_row(Layout layout, int64_t row) noexcept nogil:
 
 @cython.final
 cdef class Rows:
-    cdef float[:, ::1] matrix, copies, originals
+    cdef const float[:, ::1] matrix
+    cdef float[:, ::1] copies, originals
+    cdef const int64_t[::1] copied
     cdef const float[::1] shares
     cdef Layout layout
 
     cdef void pull(self) noexcept nogil
     cdef void push(self) noexcept nogil
+
+    cdef inline void exchange(self, bint back) noexcept nogil:
+        if back:
+            self.push()
+        else:
+            self.pull()

@@ -24,11 +24,12 @@ cdef class Sentences:
     cdef int reach
     cdef int32_t[::1] store, kept_before
     cdef uint64_t stream
-    cdef int64_t start, stop, number
+    cdef int64_t origin, start, stop, number
 
     cdef int32_t *words
     cdef int count
 
     cdef int keep(self, int64_t position, int slot) noexcept nogil
     cdef void load(self, uint64_t stream, int64_t start, int64_t stop) noexcept nogil
+    cdef uint64_t fingerprint(self, int64_t start, int64_t stop) noexcept nogil
     cdef bint next(self, Sentence *sentence) noexcept nogil

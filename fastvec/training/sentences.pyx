@@ -2,7 +2,7 @@
 
 cimport cython
 
-from fastvec.hashing cimport random_at
+from fastvec.hashing cimport mix, random_at
 from fastvec.simd cimport fv_prefetch
 
 import numpy as np
@@ -13,15 +13,15 @@ cdef enum:
 
 def word_fates(rows, keep_chances):
     """For each corpus id: its row, and the largest 31 random bits that keep it (-1 if it has no row)."""
-    thresholds = (np.minimum(keep_chances, 1) * 2**31 - 1).astype(np.int32)
-    return np.stack([np.maximum(rows, 0), np.where(rows >= 0, thresholds[rows], -1)], 1).astype(np.int32)
+    thresholds = (np.minimum(keep_chances[rows], 1) * 2**31 - 1).astype(np.int32)
+    return np.stack([np.maximum(rows, 0), np.where(rows >= 0, thresholds, -1)], 1).astype(np.int32)
 
 
 @cython.final
 cdef class Sentences:
     """A token's fate depends only on its position, so chunks agree about the words at their borders.
 
-    `reach` is how many words beyond a border must be in sight.
+    `reach` is how many words beyond a border must be in sight. Positions count from `origin`.
     """
 
     def __init__(self, corpus, const int32_t[:, ::1] fates, int reach, int chunk_tokens):
@@ -34,7 +34,7 @@ cdef class Sentences:
         """Put a token's row in a slot, and say whether it stays there."""
         cdef const int32_t *fate = &self.fates[0, 0] + 2 * <int64_t>self.ids[position]
         self.words[slot] = fate[0]
-        return <int32_t>(random_at(self.stream, position) >> 33) <= fate[1]
+        return <int32_t>(random_at(self.stream, position - self.origin) >> 33) <= fate[1]
 
     cdef void load(self, uint64_t stream, int64_t start, int64_t stop) noexcept nogil:
         cdef int64_t low = 0, high = self.offsets.shape[0] - 1, middle, at
@@ -48,6 +48,15 @@ cdef class Sentences:
             count += self.keep(at, count)
             self.kept_before[at - start + 1] = count
         self.count = count
+
+    cdef uint64_t fingerprint(self, int64_t start, int64_t stop) noexcept nogil:
+        """A hash of the rows of these tokens, or 0 if none has a row."""
+        cdef uint64_t value = 0
+        cdef int64_t at
+        for at in range(start, stop):
+            if self.fates[self.ids[at], 1] >= 0:
+                value = mix(value + self.fates[self.ids[at], 0]) | 1
+        return value
 
     cdef bint next(self, Sentence *sentence) noexcept nogil:
         """Find the chunk's next sentence that has a word to train, if there is one."""

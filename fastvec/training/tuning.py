@@ -52,6 +52,10 @@ def sharing_at(alpha: float) -> Sharing:
     )
 
 
+def noise_reuse(targets: Floats) -> int:
+    return NOISE_REUSE if targets.nbytes > CACHED_BYTES else 1
+
+
 def crowding(touches: NDArray[Any], span: int, summed: bool) -> float:
     """How much harder than usual the same learning rate hits one row, given how often each is met.
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, Longs, unit_rows
+from fastvec.arrays import Floats, Longs, kernel_ready, unit_rows
 from fastvec.machine import ordered_map, usable_cores
 from fastvec.vectors.ranking import Best, cosines_into
 
@@ -23,7 +23,7 @@ def cosines(matrix: NDArray[Any], query: NDArray[Any]) -> Floats:
     step = max(TASK_NUMBERS // max(len(unit), 1), 1)
 
     def fill(start: int) -> None:
-        rows = np.require(matrix[start : start + step], np.float32, ["C", "A"])
+        rows = kernel_ready(matrix[start : start + step])
         cosines_into(rows, unit, result[start : start + step])
 
     starts = range(0, len(matrix), step)

@@ -49,9 +49,13 @@ class VectorStore:
     def _fit_attributes(self) -> None:
         for name, values in self.expandos.items():
             self.expandos[name] = self._extended(name, values, len(self))
-        if len(self.vectors_lockf) > 1:
-            new_rows = np.ones(max(len(self) - len(self.vectors_lockf), 0), np.float32)
-            self.vectors_lockf = np.concatenate([self.vectors_lockf, new_rows])
+        self.vectors_lockf = self._locks_for_all(self.vectors_lockf)
+
+    def _locks_for_all(self, locks: NDArray[Any]) -> NDArray[Any]:
+        missing = len(self) - len(locks)
+        return (
+            np.concatenate([locks, np.ones(missing, np.float32)]) if len(locks) > 1 and missing > 0 else locks
+        )
 
     def _extended(self, name: str | None, array: NDArray[Any], length: int) -> NDArray[Any]:
         """`array` followed by zeros. Spare room makes adding keys one at a time take linear time."""

@@ -62,7 +62,7 @@ def assert_step_is_right(run, case, scale=1.0):
 
 
 def expected_glove_steps(words, contexts, pairs, rate, x_max, power):
-    """Stanford's arithmetic on rows of [[bias, *vector], [their sums]]. Returns the cost."""
+    """AdaGrad on rows of [[bias, *vector], [their sums]]. Returns the cost."""
     cost = 0
     for word, context, count in pairs:
         (w, w_sums), (c, c_sums) = words[word], contexts[context]
@@ -71,8 +71,8 @@ def expected_glove_steps(words, contexts, pairs, rate, x_max, power):
         cost += weighted * error / 2
         steps = [np.append(weighted, rate * np.clip(weighted * other[1:], -100, 100)) for other in (c, w)]
         for weights, sums, step in zip((w, c), (w_sums, c_sums), steps, strict=True):
-            weights -= step / np.sqrt(sums)
             sums += step**2
+            weights -= step / np.sqrt(sums)
     return cost
 
 

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import fastvec
-from fastvec import Corpus, GloVe, TrainingDivergedError, Word2Vec
+from fastvec import Corpus, FastText, GloVe, TrainingDivergedError, Word2Vec
 from fastvec.models.callbacks import CallbackAny2Vec
 from tests.samples import as_text, topic_purity, topic_sentences
 
@@ -24,6 +24,7 @@ MODELS = {
     "skip-gram": partial(Word2Vec, sg=1, **SMALL),
     "cbow-tree": partial(Word2Vec, hs=1, negative=0, **SMALL),
     "skip-gram-both": partial(Word2Vec, sg=1, hs=1, **SMALL),
+    "fasttext": partial(FastText, sg=1, bucket=3000, **SMALL),
     "glove": partial(GloVe, **SMALL),
 }
 SENTENCES = topic_sentences(4000)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Entries = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
-WINDOW, SAMPLE = 10, 0.0
+WINDOW = 15
 # Imported entries are dealt into tiles in blocks. A block takes about a quarter of the budget.
 BUDGET_PER_ENTRY = 256
 LARGEST_BLOCK = 1 << 23
@@ -52,7 +52,7 @@ class Cooccurrence:
         min_count: int = 5,
         symmetric: bool = True,
         distance_weighting: bool = True,
-        sample: float = SAMPLE,
+        sample: float = 0,
         seed: int = 1,
         memory: int | str | None = None,
         workers: int | None = None,

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastvec.arrays import ROWS_AT_ONCE, Floats, grown, padded
-from fastvec.training.driver import Plan, Tally
+from fastvec.training.driver import DIVERGED_LOSS, Plan, Tally
 from fastvec.training.glove.fitting import BIAS_LANES, Fitter
 from fastvec.training.glove.tiles import Tiles
 
 WORDS, CONTEXTS = 0, 1
+# Bounded steps never overflow. Above this rate they may scatter the weights, which shows as such a cost.
+STABLE_RATE, SCATTERED_COST = 0.5, 2.0
 
 
 def vectors_in(rows: Floats, vector_size: int) -> Floats:
@@ -64,4 +66,5 @@ class GloVeJob:
             return Tally(cost, count, count, count)
 
         diagonals = ([(group, (group + shift) % groups) for group in range(groups)] for shift in shifts)
-        return Plan(tiles.count, diagonals, run)
+        stable = self.learning_rates[epoch] <= STABLE_RATE
+        return Plan(tiles.count, diagonals, run, DIVERGED_LOSS if stable else SCATTERED_COST)

@@ -1,0 +1,100 @@
+"""Phrases, subwords and documents, beside gensim."""
+
+import gensim
+import numpy as np
+import pytest
+
+import fastvec
+from fastvec.arrays import unit_rows
+
+LIBRARIES = {"fastvec": fastvec.models, "gensim": gensim.models}
+each_library = pytest.mark.parametrize("contestant", LIBRARIES)
+each_mode = pytest.mark.parametrize("contestant", ["fastvec-file", "gensim-file", "gensim-list"])
+ARCHITECTURES = {"dbow": {"dm": 0}, "dm": {"dm": 1}}
+HELD_OUT, SHORTEST = 10_000, 60
+
+
+@each_library
+def test_phrases(race, corpus_file, contestant):
+    def learn_freeze_apply():
+        models = LIBRARIES[contestant]
+        lines = models.word2vec.LineSentence(corpus_file)
+        if contestant == "gensim":
+            return sum(map(len, models.Phrases(lines).freeze()[lines]))
+        corpus = fastvec.Corpus(lines)
+        return fastvec.Corpus(models.Phrases(corpus).freeze()[corpus]).token_count
+
+    race("phrases (tokens as score)", contestant, learn_freeze_apply, score=float)
+
+
+@each_library
+def test_phrases_of_lists(race, sentences, contestant):
+    def learn_freeze_apply():
+        return sum(map(len, LIBRARIES[contestant].Phrases(sentences).freeze()[sentences]))
+
+    race("phrases, lists in and out", contestant, learn_freeze_apply, score=float)
+
+
+@each_mode
+@pytest.mark.parametrize("sg", [1, 0], ids=["sg", "cbow"])
+def test_subwords(race, request, threads, sg, contestant):
+    library, mode = contestant.split("-")
+    name = "corpus_file" if mode == "file" else "sentences"
+    settings = {name: request.getfixturevalue(name), "workers": threads, "sg": sg}
+    race(f"subwords sg={sg}", contestant, lambda: LIBRARIES[library].FastText(**settings))
+
+
+@pytest.fixture
+def halves(sentences):
+    """Cuts the second half off some paragraphs, and returns those halves by number."""
+    long = [number for number, words in enumerate(sentences) if len(words) >= SHORTEST]
+    long = long or list(range(len(sentences)))
+    held = {}
+    for number in long[:: max(len(long) // HELD_OUT, 1)][:HELD_OUT]:
+        words = sentences[number]
+        sentences[number], held[number] = words[: len(words) // 2], words[len(words) // 2 :]
+    return held
+
+
+def retrieval(model, halves, inferred):
+    """How often, out of 100, a half's own paragraph is among its 10 nearest of those that were cut."""
+    known, inferred = unit_rows(model.dv.vectors[list(halves)]), unit_rows(np.array(inferred))
+    own = np.einsum("ij,ij->i", known, inferred)
+    return 100 * float(np.mean((inferred @ known.T > own[:, None] + 1e-6).sum(axis=1) < 10))
+
+
+@each_mode
+@pytest.mark.parametrize("case", ARCHITECTURES)
+def test_documents(race, sentences, halves, threads, tmp_path, case, contestant):
+    library, mode = contestant.split("-")
+    models, settings = LIBRARIES[library], {"workers": threads, "epochs": 5, **ARCHITECTURES[case]}
+    if mode == "file":
+        settings["corpus_file"] = str(tmp_path / "paragraphs.txt")
+        fastvec.utils.save_as_line_sentence(sentences, settings["corpus_file"])
+    else:
+        settings["documents"] = [models.doc2vec.TaggedDocument(s, [n]) for n, s in enumerate(sentences)]
+
+    def score(model):
+        return retrieval(model, halves, [model.infer_vector(words) for words in halves.values()])
+
+    race(f"documents {case}", contestant, lambda: models.Doc2Vec(**settings), score=score)
+
+
+@pytest.mark.parametrize("contestant", ["fastvec-batch", "fastvec-loop", "gensim"])
+@pytest.mark.parametrize("case", ARCHITECTURES)
+def test_inference(race, sentences, halves, threads, case, contestant):
+    """Both infer with the same weights."""
+    trained = fastvec.Doc2Vec(fastvec.Corpus(sentences), workers=threads, **ARCHITECTURES[case])
+    model = trained
+    if contestant == "gensim":
+        model = gensim.models.Doc2Vec(**ARCHITECTURES[case])
+        model.build_vocab([gensim.models.doc2vec.TaggedDocument(s, [0]) for s in sentences])
+        rows = [trained.wv.key_to_index[key] for key in model.wv.index_to_key]
+        model.wv.vectors[:], model.syn1neg[:] = trained.wv.vectors[rows], trained.syn1neg[rows]
+
+    def infer():
+        if contestant == "fastvec-batch":
+            return model.infer_vectors(list(halves.values()))
+        return [model.infer_vector(words) for words in halves.values()]
+
+    race(f"inference {case}", contestant, infer, score=lambda found: retrieval(trained, halves, found))

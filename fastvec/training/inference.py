@@ -1,0 +1,84 @@
+"""Runs documents through a model that stays as it is: to find their vectors, or their likelihood."""
+
+from contextlib import closing
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.arrays import Floats, Ids, aligned_zeros
+from fastvec.corpus import Corpus
+from fastvec.corpus.counts import keep_chances
+from fastvec.machine import ordered_map
+from fastvec.training import tuning
+from fastvec.training.learner import Learner
+from fastvec.training.predictive import noise_chances
+from fastvec.training.rows import Rows
+from fastvec.training.sentences import Sentences, word_fates
+from fastvec.training.settings import Inputs, Settings, Weights, padding_group, shared_groups
+from fastvec.training.tables import alias_table
+from fastvec.training.targets import HierarchicalSoftmax, NegativeSampling, Objective
+
+TASK_TOKENS = 1 << 17
+LOCKED, FREE = np.zeros(1, np.float32), np.ones(1, np.float32)
+
+
+class Inference:
+    """Holds what depends on the vocabulary alone, so that one short document costs little."""
+
+    def __init__(self, weights: Weights, settings: Settings) -> None:
+        self.weights, self._made_for = weights, (settings.sample, settings.ns_exponent)
+        self._chances = keep_chances(weights.counts, settings.sample)
+        self._aliases = alias_table(noise_chances(weights.counts, settings.ns_exponent))
+        self._padding, self._ngrams = padding_group(weights, frozen=True), None
+        if weights.ngrams is not None and weights.ngrams_of_words is not None:
+            self._ngrams = shared_groups(weights.ngrams, LOCKED, *weights.ngrams_of_words, frozen=True)
+
+    def fits(self, weights: Weights, settings: Settings) -> bool:
+        return self.weights.same_arrays(weights) and self._made_for == (settings.sample, settings.ns_exponent)
+
+    def _objectives(self, negative: int) -> list[Objective]:
+        weights = self.weights
+        objectives: list[Objective] = []
+        if weights.noise_targets is not None:
+            rows, reuse = Rows(weights.noise_targets, frozen=True), tuning.noise_reuse(weights.noise_targets)
+            objectives.append(NegativeSampling(rows, self._aliases, negative, reuse))
+        if weights.tree_targets is not None and weights.tree_paths is not None:
+            objectives.append(
+                HierarchicalSoftmax(Rows(weights.tree_targets, frozen=True), *weights.tree_paths)
+            )
+        return objectives
+
+    def run(
+        self, corpus: Corpus, rows: Ids, settings: Settings, tag_count: int, workers: int
+    ) -> tuple[Floats, NDArray[np.float64]]:
+        """Each document's vector, standing for `tag_count` tags, and its loss. `rows` maps ids to rows."""
+        count, fates = len(corpus), word_fates(rows, self._chances)
+        vectors, losses, tags = (
+            aligned_zeros(count * bool(tag_count), self.weights.words.shape[1]),
+            np.zeros(count),
+            None,
+        )
+        if tag_count:
+            members = np.repeat(np.arange(count, dtype=np.int32), tag_count)
+            tags = shared_groups(vectors, FREE, np.arange(count + 1, dtype=np.int64) * tag_count, members)
+        inputs = Inputs(Rows(self.weights.words, frozen=True), LOCKED, self._ngrams, tags, self._padding)
+        reach, chunk = (
+            min(settings.window, corpus.longest_sentence),
+            min(corpus.longest_sentence, tuning.LARGEST_CHUNK),
+        )
+        sharing = tuning.sharing_at(max(settings.alpha, settings.final_alpha))
+
+        def task(documents: tuple[int, int]) -> None:
+            sentences, objectives = (
+                Sentences(corpus, fates, reach, chunk),
+                self._objectives(settings.negative),
+            )
+            learner = Learner(sentences, inputs, objectives, settings, tuning.MOST_WORDS)
+            learner.infer(*documents, settings, sharing, losses)
+
+        marks = np.arange(0, corpus.token_count, max(TASK_TOKENS // settings.epochs, 1))
+        borders = sorted({*np.searchsorted(corpus.offsets, marks).tolist(), count})
+        with closing(ordered_map(task, pairwise(borders), workers)) as tasks:
+            list(tasks)
+        return vectors, losses

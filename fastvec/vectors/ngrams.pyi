@@ -1,0 +1,6 @@
+from fastvec.arrays import Floats, Ids, Longs
+
+def ngram_buckets(
+    words: list[bytes | None], shortest: int, longest: int, buckets: int
+) -> tuple[Longs, Ids]: ...
+def add_rows(matrix: Floats, starts: Longs, members: Ids, sums: Floats) -> None: ...
