@@ -66,6 +66,9 @@ typedef struct {
     const char *name;
     /* One gradient step on all the examples of a block. Returns their loss. */
     float (*predict)(const fv_block *block);
+    /* Its first and last parts alone: the inputs summed into `hidden`, and `hidden` added to the inputs. */
+    void (*gather)(const fv_block *block);
+    void (*scatter)(const fv_block *block);
     /* One AdaGrad step of GloVe for each pair of a tile. Returns their cost. */
     double (*factorize)(const fv_tile *tile);
     /* The cosine of a unit vector with each row; 0 for a row of zeros. */

@@ -52,6 +52,8 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fv_kernels:
         const char *name
         float (*predict)(const fv_block *block) noexcept nogil
+        void (*gather)(const fv_block *block) noexcept nogil
+        void (*scatter)(const fv_block *block) noexcept nogil
         double (*factorize)(const fv_tile *tile) noexcept nogil
         void (*cosines)(
             const float *rows, size_t count, int size, const float *unit, float *out

@@ -6,4 +6,4 @@
 #include "factorize.h"
 #include "predict.h"
 
-#define KERNELS(name) {name, predict, factorize, cosines}
+#define KERNELS(name) {name, predict, gather, scatter, factorize, cosines}

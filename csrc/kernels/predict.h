@@ -137,14 +137,22 @@ static void move_parts(const fv_block *block, int back) {
     }
 }
 
-static float predict(const fv_block *block) {
+static void gather(const fv_block *block) {
     if (block->part_size) move_parts(block, 0);
     else EACH_STRIP(s, block->size, WIDEST_STRIP, gather_strip(block, s));
+}
+
+static void scatter(const fv_block *block) {
+    if (block->part_size) move_parts(block, 1);
+    else EACH_STRIP(s, block->size, WIDEST_STRIP, scatter_strip(block, s));
+}
+
+static float predict(const fv_block *block) {
+    gather(block);
     float loss = block->examples == 4   ? train_targets(block, 4)
                  : block->examples == 3 ? train_targets(block, 3)
                  : block->examples == 2 ? train_targets(block, 2)
                                         : train_targets(block, 1);
-    if (block->part_size) move_parts(block, 1);
-    else EACH_STRIP(s, block->size, WIDEST_STRIP, scatter_strip(block, s));
+    scatter(block);
     return loss;
 }

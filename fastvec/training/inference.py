@@ -16,6 +16,7 @@ from fastvec.training.predictive import noise_chances
 from fastvec.training.rows import Rows
 from fastvec.training.sentences import Sentences, word_fates
 from fastvec.training.settings import Inputs, Settings, Weights, padding_group, shared_groups
+from fastvec.training.subwords import Subwords
 from fastvec.training.tables import alias_table
 from fastvec.training.targets import HierarchicalSoftmax, NegativeSampling, Objective
 
@@ -62,7 +63,7 @@ class Inference:
         if tag_count:
             members = np.repeat(np.arange(count, dtype=np.int32), tag_count)
             tags = shared_groups(vectors, FREE, np.arange(count + 1, dtype=np.int64) * tag_count, members)
-        inputs = Inputs(Rows(self.weights.words, frozen=True), LOCKED, self._ngrams, tags, self._padding)
+        words = Rows(self.weights.words, frozen=True)
         reach, chunk = (
             min(settings.window, corpus.longest_sentence),
             min(corpus.longest_sentence, tuning.LARGEST_CHUNK),
@@ -74,6 +75,8 @@ class Inference:
                 Sentences(corpus, fates, reach, chunk),
                 self._objectives(settings.negative),
             )
+            subwords = self._ngrams and Subwords(words, LOCKED, self._ngrams, tuning.LONGEST_SPAN, reach)
+            inputs = Inputs(words, LOCKED, subwords, tags, self._padding)
             learner = Learner(sentences, inputs, objectives, settings, tuning.MOST_WORDS)
             learner.infer(*documents, settings, sharing, losses)
 

@@ -9,6 +9,7 @@ from fastvec.training.block cimport Block
 from fastvec.training.groups cimport Groups
 from fastvec.training.rows cimport Layout, Rows, prefetch_row, row_at
 from fastvec.training.sentences cimport Sentence, Sentences
+from fastvec.training.subwords cimport Subwords
 from fastvec.training.targets cimport Band, Objective
 
 cdef enum:
@@ -36,7 +37,8 @@ cdef class Learner:
     cdef Sentences sentences
     cdef Rows word_rows
     cdef const float[::1] locks
-    cdef Groups ngrams, tags, padding
+    cdef Subwords subwords
+    cdef Groups tags, padding
     cdef Objective first, second
     cdef Block block
     cdef uint64_t seed
@@ -51,14 +53,14 @@ cdef class Learner:
 
     def __init__(self, Sentences sentences, inputs, objectives, settings, int most_words):
         self.sentences = sentences
-        self.word_rows, self.locks, self.ngrams, self.tags, self.padding = inputs
+        self.word_rows, self.locks, self.subwords, self.tags, self.padding = inputs
         self.first, self.second = (*objectives, None)[:2]
         self.seed, self.window, self.shrink_windows = settings.seed, settings.window, settings.shrink_windows
         self.skip_gram, self.bags = settings.skip_gram, settings.bags
         self.tags_predict, self.average = settings.tags_predict, settings.average
         size, tag_count = self.word_rows.layout.stride, self.tags.largest if self.tags is not None else 0
         words = 2 * <size_t>(self.window if settings.joined else sentences.reach)
-        most_inputs = (words + 1) * (1 + self.ngrams.largest if self.ngrams is not None else 1) + tag_count
+        most_inputs = words + 1 + tag_count
         most_targets = max([objective.most_targets(most_words + FV_EXAMPLES) for objective in objectives])
         self.block = Block(size * (words + tag_count) if settings.joined else size, most_inputs, most_targets)
         self.block.data.part_size = size if settings.joined else 0
@@ -80,20 +82,20 @@ cdef class Learner:
         cdef int at
         for at in range(count):
             word = words[left + at + (left + at >= gap)]
-            inputs[at] = fv_input(row_at(layout, word), weight, rate * locks[word & lock_mask])
-        if self.ngrams is not None:
-            for at in range(count):
-                self.ngrams.add(self.block, words[left + at + (left + at >= gap)], weight, rate)
+            if self.subwords is None:
+                inputs[at] = fv_input(row_at(layout, word), weight, rate * locks[word & lock_mask])
+            else:
+                inputs[at] = self.subwords.input_for(word, weight, rate)
 
     cdef inline int rows_of_words(self, int left, int count, int gap) noexcept nogil:
         cdef int at, rows = count
-        if self.ngrams is not None:
+        if self.subwords is not None:
             for at in range(left, left + count):
-                rows += self.ngrams.size(self.sentences.words[at + (at >= gap)])
+                rows += self.subwords.ngrams.size(self.sentences.words[at + (at >= gap)])
         return rows
 
     cdef inline void add_word_example(self, int at) noexcept nogil:
-        cdef float weight = 1 if self.ngrams is None else <float>1 / self.rows_of_words(at, 1, EVERYWHERE)
+        cdef float weight = 1 if self.subwords is None else <float>1 / self.rows_of_words(at, 1, EVERYWHERE)
         self.add_words(at, 1, EVERYWHERE, weight, 1)
         self.block.end_example()
 
@@ -202,8 +204,8 @@ cdef class Learner:
         cdef int ahead
         for ahead in range(self.fetched, stop):
             prefetch_row(self.word_rows.layout, self.sentences.words[ahead])
-            if self.ngrams is not None:
-                self.ngrams.prefetch(self.sentences.words[ahead])
+            if self.subwords is not None:
+                self.subwords.prefetch(self.sentences.words[ahead])
 
     cdef void train_sentence(self, Sentence sentence) noexcept nogil:
         cdef double slope = (self.chunk.final_alpha - self.chunk.alpha) / self.sentences.count
@@ -212,6 +214,8 @@ cdef class Learner:
         while first < sentence.last:
             last = min(first + stride, sentence.last)
             self.block.data.learning_rate = self.chunk.alpha + slope * first
+            if self.subwords is not None:
+                self.subwords.make_room(last - first, FV_EXAMPLES + 2 * self.sentences.reach)
             if self.skip_gram or self.bags:
                 self.fetch_inputs(last + FETCH_AHEAD)
             self.train_centres(self.first, sentence, first, last)
@@ -226,6 +230,8 @@ cdef class Learner:
         while self.sentences.next(&sentence):
             if sentence.beyond - sentence.lowest > 1 or self.tag_count(sentence):
                 self.train_sentence(sentence)
+        if self.subwords is not None:
+            self.subwords.hand_back()
 
     cdef void begin(self, uint64_t stream) noexcept nogil:
         self.block.loss = self.predictions = 0
@@ -239,8 +245,8 @@ cdef class Learner:
         self.first.rows.exchange(back)
         if self.second is not None:
             self.second.rows.exchange(back)
-        if self.ngrams is not None:
-            self.ngrams.rows.exchange(back)
+        if self.subwords is not None:
+            self.subwords.ngrams.rows.exchange(back)
 
     def learn(self, chunk, sharing):
         """Train on a chunk, and return its loss, its number of predictions and the tokens kept."""

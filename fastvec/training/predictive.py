@@ -19,6 +19,7 @@ from fastvec.training.learner import Learner
 from fastvec.training.rows import Rows
 from fastvec.training.sentences import Sentences, word_fates
 from fastvec.training.settings import Inputs, Settings, Weights, padding_group, shared_groups
+from fastvec.training.subwords import Subwords
 from fastvec.training.tables import alias_table
 from fastvec.training.targets import HierarchicalSoftmax, NegativeSampling, Objective
 
@@ -54,7 +55,7 @@ class _Crew:
         targets = 1 + settings.negative + (weights.tree_paths is not None) * len(chances).bit_length()
         rows_of_word = 1 + len(weights.ngrams_of_words[1]) / len(chances) if weights.ngrams_of_words else 1
         width = weights.words.shape[1] * (2 * settings.window + 1 if settings.joined else 1)
-        work = width * (self._span * rows_of_word + (self._outputs + settings.tags_predict) * targets)
+        work = width * (self._span + rows_of_word + (self._outputs + settings.tags_predict) * targets)
         self.chunk_tokens = tuning.chunk_tokens(corpus.token_count, work, workers)
         self.chunks = -(-corpus.token_count // self.chunk_tokens)
         self._threads = min(workers, self.chunks)
@@ -65,7 +66,7 @@ class _Crew:
         summed = settings.bags and (settings.joined or not settings.average)
         self._crowding = tuning.crowding(self._touches, self._span, summed)
         self._word_rows = self._rows(weights.words, self._touches * bool(self._span), self._span)
-        self._ngrams, self._tags = self._ngram_groups(), self._tag_groups()
+        self._subwords, self._tags = self._subword_sums(), self._tag_groups()
         self._objectives: list[Callable[[], Objective]] = []
         if weights.noise_targets is not None:
             self._add_negative_sampling(weights.noise_targets)
@@ -80,10 +81,10 @@ class _Crew:
     def _rows(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Callable[[], Rows]:
         return partial(Rows, matrix, self._shares(matrix, touches, predictions))
 
-    def _ngram_groups(self) -> Callable[[], Groups | None]:
+    def _subword_sums(self) -> Callable[[Rows], Subwords | None]:
         matrix, locks, groups = self.weights.ngrams, self.weights.ngram_locks, self.weights.ngrams_of_words
         if matrix is None or locks is None or groups is None:
-            return lambda: None
+            return lambda words: None
         (starts, members), sizes = groups, np.diff(groups[0])
         touches = np.bincount(members, np.repeat(self._touches, sizes))
         busy = np.flatnonzero(touches >= tuning.HOT_TOUCHES)
@@ -92,7 +93,13 @@ class _Crew:
         copied, numbers = busy[: len(shares)], np.arange(len(touches), dtype=np.int32) + len(shares)
         numbers[copied] = np.arange(len(copied))
         members, locks = numbers[members], np.concatenate([locks[copied], locks]) if len(locks) > 1 else locks
-        return lambda: Groups(Rows(matrix, shares, copied), locks, starts, members, int(sizes.max()))
+        span = tuning.subword_span(touches, self._touches.sum(), self._span * self.settings.alpha)
+
+        def subwords(words: Rows) -> Subwords:
+            ngrams = Groups(Rows(matrix, shares, copied), locks, starts, members, int(sizes.max()))
+            return Subwords(words, self.weights.locks, ngrams, span, self._reach)
+
+        return subwords
 
     def _tag_groups(self) -> Groups | None:
         keys, matrix, locks = self.weights.tag_keys, self.weights.tags, self.weights.tag_locks
@@ -131,9 +138,8 @@ class _Crew:
         if worker not in self._learners:
             sentences = Sentences(self.corpus, self._fates, self._reach, self.chunk_tokens)
             objectives = [make() for make in self._objectives]
-            inputs = Inputs(
-                self._word_rows(), self.weights.locks, self._ngrams(), self._tags, padding_group(self.weights)
-            )
+            words, padding = self._word_rows(), padding_group(self.weights)
+            inputs = Inputs(words, self.weights.locks, self._subwords(words), self._tags, padding)
             self._learners[worker] = Learner(sentences, inputs, objectives, self.settings, tuning.MOST_WORDS)
         sharing = tuning.sharing_at(max(chunk.alpha, chunk.final_alpha) * self._crowding)
         return Tally(*self._learners[worker].learn(chunk, sharing), chunk.stop - chunk.start)

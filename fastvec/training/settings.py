@@ -9,6 +9,7 @@ import numpy as np
 from fastvec.arrays import Floats, Ids, Longs
 from fastvec.training.groups import Groups
 from fastvec.training.rows import Rows
+from fastvec.training.subwords import Subwords
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Inputs(NamedTuple):
 
     words: Rows
     locks: Floats
-    ngrams: Groups | None
+    subwords: Subwords | None
     tags: Groups | None
     padding: Groups | None
 

@@ -37,6 +37,10 @@ STIFFNESS = 0.5
 # Delayed feedback is stable while the corrections under way add up to less than pi / 2 of the error.
 STABLE_GAIN = 1.5
 
+# Tokens for which a word stays one sum of its n-grams. Any longer, and those rows have left the cache.
+LONGEST_SPAN = 256
+SPAN_GAIN = 0.25
+
 
 class Sharing(NamedTuple):
     examples: int
@@ -70,6 +74,12 @@ def crowding(touches: NDArray[Any], span: int, summed: bool) -> float:
         span * summed,
     )
     return math.prod(max(excess, 1) for excess in excesses)
+
+
+def subword_span(ngram_touches: NDArray[Any], word_touches: float, rate_per_token: float) -> int:
+    """Words that share n-grams miss each other's steps during a span, so much sharing needs short ones."""
+    overlap = float(ngram_touches @ ngram_touches) / max(word_touches * ngram_touches.sum(), 1e-9)
+    return int(min(SPAN_GAIN / max(overlap * rate_per_token * STIFFNESS, 1e-9), LONGEST_SPAN))
 
 
 def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int) -> int:
