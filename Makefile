@@ -3,14 +3,13 @@ BIN = .venv/bin
 export PATH := $(PATH):$(abspath $(BIN))
 SOURCES = setup.py $(shell find csrc fastvec -name '*.c' -o -name '*.h' -o -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: demo test test-gensim lint test-full bench build clean
+.PHONY: demo test test-gensim lint test-full sanitize fuzz bench build clean
 
 demo: build
 	$(BIN)/fastvec demo
 
-test: lint
+test: lint test-gensim
 	$(BIN)/pytest -q
-	$(BIN)/python -m tests.gensim_suite -q -m "not slow"
 
 test-gensim: .venv/dev build
 	$(BIN)/python -m tests.gensim_suite -q
@@ -23,8 +22,32 @@ lint: .venv/dev build
 	$(BIN)/lint-imports
 
 # Needs the Debian packages that docs/development.md lists.
-test-full: test test-gensim
+test-full: test
 	$(BIN)/pytest -q -m full
+
+# A copy of the package, built under build/ with other compiler flags.
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+define instrumented
+	mkdir -p build/$@
+	tar c --exclude='*.so' setup.py pyproject.toml README.md csrc fastvec tests docs | tar x -C build/$@
+	cd build/$@ && CC=$(1) LDSHARED="$(1) -shared" CFLAGS="$(2)" $(abspath $(BIN))/python setup.py -q build_ext --inplace
+endef
+
+sanitize: .venv/dev
+	$(call instrumented,gcc,$(SANITIZERS))
+	cd build/$@ && PYTHONPATH=$$PWD PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
+	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+	    $(abspath $(BIN))/python -m pytest -q --capture=sys $(ARGS)
+
+PARSERS = text vectors facebook pickle native cooccurrence
+SECONDS_EACH = 60
+fuzz: .venv/dev
+	$(BIN)/pip install -q atheris
+	$(call instrumented,clang,-fsanitize=address -fsanitize=fuzzer-no-link)
+	cd build/$@ && for parser in $(PARSERS); do ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
+	    LD_PRELOAD=$$($(abspath $(BIN))/python -c "import atheris; print(atheris.path())")/asan_with_fuzzer.so \
+	    $(abspath $(BIN))/python -m tests.fuzzing $$parser -max_total_time=$(SECONDS_EACH) -timeout=20 \
+	    -artifact_prefix=$$parser- || exit; done
 
 # Peers run on whichever BLAS kernel suits the processor. Options go in ARGS.
 bench: .venv/dev build

@@ -3,17 +3,18 @@
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from benchmarks.quality import mean_score
+from fastvec.bench.cases import write_zipf_corpus
 
 RESULTS = defaultdict(dict)
-GENERATED_TOKENS, GENERATED_WORDS, LINE_TOKENS = 1_000_000, 200_000, 50
+GENERATED_TOKENS = 1_000_000
 
 
 def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="plain text, a sentence on each line (default: generated)")
+    parser.addoption("--prose", type=Path, help="text as people write it (default: the corpus)")
     parser.addoption("--evaluation", type=Path, help="folder with questions-words.txt and *.tsv word pairs")
     parser.addoption("--stanford", type=Path, help="folder with the built programs of Stanford's GloVe")
     parser.addoption("--threads", type=int, default=2, help="threads for every contestant")
@@ -29,9 +30,8 @@ def threads(pytestconfig):
 def corpus_file(pytestconfig, tmp_path_factory):
     if named := pytestconfig.getoption("corpus"):
         return str(named.resolve())
-    ranks = GENERATED_WORDS ** np.random.default_rng(0).random(GENERATED_TOKENS)  # Zipf's law.
     path = tmp_path_factory.mktemp("corpus") / "zipf.txt"
-    np.savetxt(path, ranks.reshape(-1, LINE_TOKENS), fmt="w%d")
+    write_zipf_corpus(path, GENERATED_TOKENS)
     return str(path)
 
 
@@ -57,6 +57,7 @@ def race(benchmark, pytestconfig):
         elif folder and (found := vectors(result)) is not None:
             benchmark.extra_info["score"] = mean_score(found, folder)
         RESULTS[case][contestant] = benchmark.stats["median"], benchmark.extra_info.get("score")
+        print(f"\n{case}, {contestant}: {RESULTS[case][contestant]}", flush=True)
         return result
 
     return race

@@ -1,4 +1,4 @@
-"""Phrases, subwords and documents, beside gensim."""
+"""Phrases and documents, beside gensim."""
 
 import gensim
 import numpy as np
@@ -6,11 +6,12 @@ import pytest
 
 import fastvec
 from fastvec.arrays import unit_rows
+from fastvec.bench.cases import CASES
 
 LIBRARIES = {"fastvec": fastvec.models, "gensim": gensim.models}
 each_library = pytest.mark.parametrize("contestant", LIBRARIES)
 each_mode = pytest.mark.parametrize("contestant", ["fastvec-file", "gensim-file", "gensim-list"])
-ARCHITECTURES = {"dbow": {"dm": 0}, "dm": {"dm": 1}}
+ARCHITECTURES = {name: CASES[name].settings for name in ("dbow", "dm")}
 HELD_OUT, SHORTEST = 10_000, 60
 
 
@@ -33,15 +34,6 @@ def test_phrases_of_lists(race, sentences, contestant):
         return sum(map(len, LIBRARIES[contestant].Phrases(sentences).freeze()[sentences]))
 
     race("phrases, lists in and out", contestant, learn_freeze_apply, score=float)
-
-
-@each_mode
-@pytest.mark.parametrize("sg", [1, 0], ids=["sg", "cbow"])
-def test_subwords(race, request, threads, sg, contestant):
-    library, mode = contestant.split("-")
-    name = "corpus_file" if mode == "file" else "sentences"
-    settings = {name: request.getfixturevalue(name), "workers": threads, "sg": sg}
-    race(f"subwords sg={sg}", contestant, lambda: LIBRARIES[library].FastText(**settings))
 
 
 @pytest.fixture

@@ -9,24 +9,26 @@ import pytest
 
 import fastvec
 from fastvec import simd
+from fastvec.bench.cases import CASES, train, word_vectors
 from fastvec.cli import main
 from tests.samples import community_walks, purity
 
-TREE = {"hs": 1, "negative": 0}
-OBJECTIVES = {"sg": {"sg": 1}, "cbow": {}, "sg-hs": {"sg": 1, **TREE}, "cbow-hs": TREE}
-CASES = {**OBJECTIVES, "sg-300": {"sg": 1, "vector_size": 300}}
+OBJECTIVES = {name: CASES[name].settings for name in ("sg", "cbow", "sg-hs", "cbow-hs")}
 HARSH = {"window": 20, "sample": 0, "alpha": 0.1}
 HARSH_TOKENS = 3_000_000
 LIBRARIES = {"fastvec": fastvec.models, "gensim": gensim.models}
 
 
-@pytest.mark.parametrize("contestant", ["fastvec-file", "gensim-file", "fastvec-list", "gensim-list"])
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(
+    "contestant", ["fastvec-file", "gensim-file", "fastvec-list", "gensim-list", "fasttext-file"]
+)
+@pytest.mark.parametrize("case", [name for name, case in CASES.items() if case.fasttext])
 def test_training(race, request, threads, case, contestant):
     library, mode = contestant.split("-")
     name = "corpus_file" if mode == "file" else "sentences"
-    settings = {name: request.getfixturevalue(name), "workers": threads, **CASES[case]}
-    race(case, contestant, lambda: LIBRARIES[library].Word2Vec(**settings))
+    pytest.importorskip(library)
+    source = {name: request.getfixturevalue(name)}
+    race(case, contestant, lambda: train(library, CASES[case], threads, **source), vectors=word_vectors)
 
 
 def test_command_line(race, corpus_file, threads, tmp_path):

@@ -1,6 +1,7 @@
 """Array types, and matrices laid out for the kernels."""
 
 import sys
+import zlib
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -93,3 +94,7 @@ def unit_rows(matrix: NDArray[Any]) -> NDArray[Any]:
 def all_finite(matrix: Floats) -> bool:
     """Needs no temporary of the matrix's size, since NaN and infinity surface in the extremes."""
     return bool(np.isfinite(matrix.min(initial=0)) and np.isfinite(matrix.max(initial=0)))
+
+
+def checksum(array: NDArray[Any]) -> int:
+    return zlib.crc32(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)

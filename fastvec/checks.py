@@ -62,3 +62,12 @@ def near_spellings(word: str, words: Iterable[Any]) -> str:
             folded.setdefault(other.lower(), other)
     found = [repr(folded[match]) for match in difflib.get_close_matches(word.lower(), folded)]
     return f" Did you mean {' or '.join(found)}?" if found else ""
+
+
+def printable(text: str) -> str:
+    """Words from files may hold codes that a terminal would obey. Joiners are part of some spellings."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1] for char in text
+    )

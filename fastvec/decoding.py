@@ -20,6 +20,10 @@ def check_codec(encoding: str, errors: str) -> None:
         raise ValueError(str(error)) from None
 
 
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name == "utf-8"
+
+
 def undecodable(path: FilePath, offset: int, error: UnicodeDecodeError) -> ValueError:
     """The error for bad bytes, where `offset` is the place of `error.object` in the file."""
     nearby = bytes(error.object[max(error.start - 20, 0) : error.end + 20])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from fastvec import loading
 from fastvec.checks import near_spellings, optional_module
+from fastvec.files import FilePath
 
 
 class Source(NamedTuple):
@@ -71,3 +72,9 @@ def load(name: str, return_path: bool = False) -> Any:
     if not path.exists():
         _convert(source, path)
     return str(path) if return_path else loading.load(path, mmap="c")
+
+
+def path_of(name_or_path: FilePath) -> FilePath:
+    """The file itself, or else that of the pretrained vectors with this name."""
+    named = name_or_path in SOURCES and not os.path.exists(name_or_path)
+    return load(os.fspath(name_or_path), return_path=True) if named else name_or_path

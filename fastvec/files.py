@@ -1,9 +1,11 @@
 """Opening files that may be compressed or remote, and replacing files without risk."""
 
+import glob
 import io
 import os
 import shutil
 import stat
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -98,6 +100,16 @@ def check_writable(path: FilePath) -> None:
         raise PermissionError(f"cannot write {os.fspath(path)}: permission denied")
 
 
+def _drafts(target: Path) -> str:
+    return str(target.with_name(f".{target.name[:100]}.partial-"))
+
+
+def remove_drafts(path: FilePath) -> None:
+    """Delete what a process that was killed within `replacing` left behind."""
+    for folder in glob.glob(glob.escape(_drafts(Path(path).expanduser().resolve())) + "?" * 8):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[IO[bytes]]:
     """Write beside `path` and rename at the end, so that a failure leaves the old file whole."""
@@ -107,8 +119,9 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
         return
     check_writable(path)
     target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".{target.stem[:100]}.{os.urandom(4).hex()}.partial{Path(path).suffix}")
-    try:
+    # A folder, since libraries that write the draft put temporary files of their own beside it.
+    with tempfile.TemporaryDirectory(prefix=os.path.basename(_drafts(target)), dir=target.parent) as folder:
+        draft = Path(folder, Path(path).name)
         with open_bytes(str(draft), "wb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
@@ -116,5 +129,3 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
         with open(draft, "rb+") as written:
             os.fsync(written.fileno())
         os.replace(draft, target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -29,6 +29,8 @@ class Saveable:
     """A class that names its `kind` is what files of that kind open as."""
 
     _kind: ClassVar[str]
+    #: Whether `load` maps the arrays unasked, since nothing ever changes them.
+    _mapped: ClassVar[bool] = False
 
     def __init_subclass__(cls, kind: str | None = None, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -37,12 +39,15 @@ class Saveable:
 
     def _fields(self) -> dict[str, Any]:
         """What is saved: public attributes, users' own too, but no callables."""
-        return {name: value for name, value in vars(self).items() if name[0] != "_" and not callable(value)}
+        public = ((name, value) for name, value in vars(self).items() if name[0] != "_")
+        return {name: value for name, value in public if isinstance(value, Saveable) or not callable(value)}
 
     def _restore(self, fields: dict[str, Any]) -> None:
         """Fill a bare instance. The fields come from a file, so a subclass checks those it relies on."""
         own = {
-            name: value for name, value in fields.items() if name[0] != "_" and not hasattr(type(self), name)
+            name: value
+            for name, value in fields.items()
+            if name[0] != "_" and getattr(type(self), name, None) is None
         }
         vars(self).update(
             {name: restored(value) if isinstance(value, Saved) else value for name, value in own.items()}
@@ -78,7 +83,7 @@ class Saveable:
         is_path = isinstance(fname, str | os.PathLike)
         path: Any = fname if is_path else str(getattr(fname, "name", "the stream"))
         with reading(path) if is_path else nullcontext(fname) as file:
-            saved = read_object(file, file.read(HEAD_BYTES), path, mmap)
+            saved = read_object(file, file.read(HEAD_BYTES), path, mmap or ("r" if cls._mapped else None))
         if saved is None:
             raise ValueError(
                 f"{os.fspath(path)} was not written by save(). If it holds vectors, fastvec.load opens it."

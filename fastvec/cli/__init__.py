@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from fastvec import __version__, simd
-from fastvec.cli.output import printable
+from fastvec.checks import printable
 
-COMMANDS = ("train", "phrases", "similar", "analogy", "evaluate", "convert", "info", "demo")
+COMMANDS = (
+    "demo", "train", "similar", "analogy", "evaluate", "search", "plot", "inspect",
+    "phrases", "encode", "convert", "align", "info", "bench",
+)  # fmt: skip
 INTERRUPTED = 130
 
 

@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from fastvec.cli import output, stored
+from fastvec.corpus import Corpus
 from fastvec.vectors import KeyedVectors
 
 FIRST_KEYS = 10
@@ -23,6 +24,10 @@ def run(arguments: argparse.Namespace) -> None:
             "vector_size": vectors.vector_size,
             "first_keys": vectors.index_to_key[:FIRST_KEYS],
         }
+    if isinstance(loaded, Corpus):
+        facts |= {"sentences": len(loaded), "tokens": loaded.token_count, "words": len(loaded.counts)}
+    if preprocessing := getattr(vectors, "preprocessing", None):
+        facts["preprocessing"] = repr(preprocessing)
     facts |= {
         name: value
         for name, value in vars(loaded).items()

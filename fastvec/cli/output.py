@@ -6,10 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-
-def printable(text: str) -> str:
-    """Words from files may hold codes that a terminal would obey."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+from fastvec.checks import printable
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +26,8 @@ def print_json(value: Any) -> None:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, float) and value == round(value, 1) and value > 1:
+        return f"{value:.1f}"
     return f"{value:.4f}" if isinstance(value, float) else "" if value is None else printable(str(value))
 
 
@@ -38,6 +37,8 @@ def print_rows(rows: Sequence[dict[str, Any]], as_json: bool) -> None:
         return print_json(list(rows))
     columns = []
     for name in rows[0] if rows else ():
+        if all(row[name] is None for row in rows):
+            continue
         cells = [name, *(_cell(row[name]) for row in rows)]
         align = str.rjust if any(isinstance(row[name], int | float) for row in rows) else str.ljust
         width = max(map(len, cells))

@@ -4,6 +4,7 @@ import argparse
 
 from fastvec.checks import whole_number
 from fastvec.cli import output, stored
+from fastvec.cli.reading import add_decoding
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.decoding import read_words
 from fastvec.files import check_writable
@@ -41,10 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-n", "--topn", type=int, default=20, metavar="N", help="list the N commonest phrases (default: 20)"
     )
-    parser.add_argument("--encoding", default="utf-8", help="encoding of the text (default: utf-8)")
-    parser.add_argument(
-        "--errors", default="strict", help="what to do with bad bytes: strict, replace or ignore"
-    )
+    add_decoding(parser)
     output.add_json_option(parser)
 
 

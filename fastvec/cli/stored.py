@@ -6,6 +6,7 @@ from typing import Any
 
 from fastvec import downloader, loading
 from fastvec.checks import near_spellings
+from fastvec.cli.reading import add_decoding
 from fastvec.files import plain_suffix
 from fastvec.models import Doc2Vec, FastText
 from fastvec.models.fasttext import save_facebook_model
@@ -19,21 +20,19 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "vectors", help="a file of vectors or a model, in any format; or a name of pretrained vectors"
     )
+    add_input_options(parser)
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading the vectors")
     group.add_argument("--limit", type=int, metavar="N", help="read only the first N rows")
     group.add_argument("--member", metavar="NAME", help="the file to read from a zip archive")
-    group.add_argument("--encoding", default="utf-8", help="encoding of the keys (default: utf-8)")
-    group.add_argument(
-        "--errors", default="strict", help="what to do with bad bytes: strict, replace or ignore"
-    )
+    add_decoding(group)
 
 
 def open_input(arguments: argparse.Namespace, mmap: str | None = "r", keys: list[str] | None = None) -> Any:
-    path = arguments.vectors
-    if path in downloader.SOURCES and not os.path.exists(path):
-        path = downloader.load(path, return_path=True)
     options = {name: getattr(arguments, name) for name in ("limit", "member", "encoding", "errors")}
-    return loading.load(path, mmap=mmap, keys=keys, **options)
+    return loading.load(downloader.path_of(arguments.vectors), mmap=mmap, keys=keys, **options)
 
 
 def open_vectors(arguments: argparse.Namespace) -> KeyedVectors:
@@ -58,11 +57,15 @@ def key_for(word: str, vectors: KeyedVectors) -> Any:
     return word
 
 
-def add_output(parser: argparse.ArgumentParser) -> None:
+def listed(words: str) -> list[str]:
+    return [word.strip() for word in words.split(",") if word.strip()]
+
+
+def add_output(parser: argparse.ArgumentParser, required: bool = True) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        required=True,
+        required=required,
         metavar="FILE",
         help="file to write, compressed if it ends in .gz, .bz2 or .xz",
     )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import Ids, Longs
+from fastvec.arrays import Ids, Longs, checksum
 from fastvec.corpus.table import WordTable
 from fastvec.corpus.tokens import TokenCodec
 
@@ -75,6 +75,9 @@ class WordCounts:
             spelled, ids = WordCounts().plus(spellings, 0), self.ids_of(objects)
             hashes[ids[ids >= 0]] = spelled.table.fingerprints()[spelled.ids_of(spellings)][ids >= 0]
         return hashes
+
+    def checksum(self) -> int:
+        return checksum(np.stack([self.fingerprints().view(np.int64), self.counts]))
 
     def threshold_for(self, most_words: int) -> int:
         """The lowest count that no more than `most_words` words reach."""

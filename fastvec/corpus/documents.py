@@ -9,6 +9,7 @@ from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.readers import OpenOrNamed
 from fastvec.corpus.sources import Derived
 from fastvec.corpus.text import is_plain_text
+from fastvec.saving import restored
 
 
 class TaggedDocument(NamedTuple):
@@ -48,7 +49,7 @@ def _words_of(documents: Iterable[Any], tags: list[Any]) -> Iterator[Any]:
         yield document.words
 
 
-class Documents(Corpus):
+class Documents(Corpus, kind="Documents"):
     """A corpus, and another, `tags`, with the tags of each sentence. Untagged input is tagged by number."""
 
     def __init__(self, source: Any, **options: Any) -> None:
@@ -66,3 +67,15 @@ class Documents(Corpus):
         else:
             super().__init__(_words_of(iter(source), tags := []), **options)
         self.tags = Corpus(np.arange(len(self))[:, None] if tags is None else tags, **options)
+
+    def fingerprint(self) -> list[int]:
+        return super().fingerprint() + self.tags.fingerprint()
+
+    def _fields(self) -> dict[str, Any]:
+        return super()._fields() | {"tags": self.tags}
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        super()._restore(fields)
+        self.tags = restored(fields["tags"])
+        if not isinstance(self.tags, Corpus) or len(self.tags) != len(self):
+            raise ValueError("its tags do not match its documents")

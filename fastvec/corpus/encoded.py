@@ -10,22 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import Ids, Longs
+from fastvec.arrays import Ids, Longs, checksum
 from fastvec.corpus.counts import WordCounts
 from fastvec.corpus.encoder import encode
 from fastvec.corpus.phrasing import join_words, with_slack
 from fastvec.corpus.sources import Derived, blocks_of
+from fastvec.corpus.table import WordTable, checked_words
 from fastvec.corpus.text import TextFiles, is_plain_text
 from fastvec.corpus.tokens import TokenCodec, sentences_of
 from fastvec.files import FilePath, replacing
 from fastvec.machine import worker_count
+from fastvec.saving import Saveable
 
 logger = logging.getLogger(__name__)
 
 STRETCH_TOKENS = 1 << 16
 
 
-class Corpus:
+class Corpus(Saveable, kind="Corpus"):
     """Sentences, read once and kept as ids. Any number of models can train on one corpus.
 
     `source` is a file or a folder, `TextFiles`, an iterable of token lists, or an integer array
@@ -33,6 +35,13 @@ class Corpus:
     words are numbered in order of first appearance. Large corpora lie in a temporary file under
     `temp_dir`. `encoding` and `errors` apply to files, as in `open`.
     """
+
+    word_counts: WordCounts
+    #: What made the tokens from raw text, if `Prose` did.
+    preprocessing: Any = None
+    #: Whether it is only one rank's part of a corpus, where several train together.
+    is_share = False
+    _mapped = True
 
     def __init__(
         self,
@@ -49,16 +58,10 @@ class Corpus:
         codec = TokenCodec()
         if isinstance(source, Derived):
             inner = source.source
-            options: dict[str, Any] = {
-                "workers": workers,
-                "temp_dir": temp_dir,
-                "encoding": encoding,
-                "errors": errors,
-            }
-            stream = (
-                block
-                for block in source.blocks(inner if isinstance(inner, Corpus) else Corpus(inner, **options))
-            )
+            if not isinstance(inner, Corpus):
+                inner = Corpus(inner, workers=workers, temp_dir=temp_dir, encoding=encoding, errors=errors)
+            codec, self.preprocessing = inner.word_counts.codec.copy(), inner.preprocessing
+            stream = (block for block in source.blocks(inner))
         else:
             stream = blocks_of(source, codec)
         with closing(stream) as blocks:
@@ -122,6 +125,43 @@ class Corpus:
             for ids, ends in self.stretches(STRETCH_TOKENS):
                 runs = np.stack([np.append(0, ends[:-1]), ends], axis=1) * ids.itemsize
                 file.write(join_words(ids.view(np.uint8), runs, words, b" ")[0].data)
+
+    def fingerprint(self) -> list[int]:
+        """Checksums that tell this corpus from others."""
+        return [checksum(self._ids), checksum(self._offsets), self.word_counts.checksum()]
+
+    def _fields(self) -> dict[str, Any]:
+        text, bounds = self.word_counts.table.packed(np.arange(len(self.counts)))
+        return {
+            "ids": self._ids,
+            "offsets": self._offsets,
+            "spellings": (np.frombuffer(text, np.uint8), bounds[:, 1]),
+            "objects": self.word_counts.codec.objects,
+            "counts": self.counts,
+            "preprocessing": self.preprocessing,
+        }
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        """Kernels trust the ids and the offsets, so those are checked in full."""
+        ids, offsets, counts = (
+            np.require(fields[name], dtype, ["C", "A"]).view()
+            for name, dtype in (("ids", np.int32), ("offsets", np.int64), ("counts", np.int64))
+        )
+        table = WordTable()
+        table.add(*checked_words(*fields["spellings"]))
+        if not (
+            ids.ndim == offsets.ndim == 1
+            and counts.shape == (len(table),)
+            and (not len(ids) or ids.view(np.uint32).max() < len(table))
+            and (offsets[0], offsets[-1], counts.sum()) == (0, len(ids), len(ids))
+            and (offsets[1:] >= offsets[:-1]).all()
+            and (counts >= 0).all()
+        ):
+            raise ValueError("its ids, sentences and words do not match")
+        ids.flags.writeable = offsets.flags.writeable = counts.flags.writeable = False
+        self._ids, self._offsets = ids, offsets
+        self.word_counts = WordCounts(table, TokenCodec(fields["objects"]), counts)
+        super()._restore({"preprocessing": fields["preprocessing"]})
 
     def __len__(self) -> int:
         return len(self._offsets) - 1

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fastvec.corpus.encoded import Corpus
 
 BLOCK_TOKENS = 1 << 16
+DERIVED_TOKENS = 1 << 20
 
 
 class Block(NamedTuple):
@@ -40,6 +41,44 @@ class Derived(ABC):
     @abstractmethod
     def blocks(self, corpus: "Corpus") -> Iterator[Block]:
         """`corpus` is `source`, encoded."""
+
+
+class Blocks(NamedTuple):
+    """An input that splits itself."""
+
+    stream: Iterable[Block]
+
+
+class Selected(Derived):
+    """The tokens start..stop-1 of a corpus."""
+
+    def __init__(self, source: "Corpus", start: int, stop: int) -> None:
+        self.source, self.start, self.stop = source, start, stop
+
+    def blocks(self, corpus: "Corpus") -> Iterator[Block]:
+        words, offsets = corpus.word_counts.table.packed(np.arange(len(corpus.counts))), corpus.offsets
+        for start in range(self.start, self.stop, DERIVED_TOKENS):
+            stop = min(start + DERIVED_TOKENS, self.stop)
+            ends = offsets[slice(*np.searchsorted(offsets, [start, stop], "right"))]
+            ends = np.append(ends[ends < stop], stop) if stop == self.stop else ends
+            yield Block(partial(picked, *words, corpus.ids[start:stop].copy(), ends - start))
+
+
+class Respelled(Derived):
+    """A corpus with each distinct word replaced by what `respell` makes of the list; "" drops it."""
+
+    def __init__(self, source: Any, respell: Callable[[list[Any]], list[str]]) -> None:
+        self.source, self._respell = source, respell
+
+    def blocks(self, corpus: "Corpus") -> Iterator[Block]:
+        text, bounds, _ = TokenCodec().split(iter([self._respell(corpus.word_counts.words())]), 1)
+        stays = bounds[:, 1] > bounds[:, 0]
+
+        def split(ids: Ids, ends: Longs) -> Any:
+            kept = np.flatnonzero(stays[ids])
+            return picked(text, bounds, ids[kept], np.searchsorted(kept, ends))
+
+        return (Block(partial(split, *stretch)) for stretch in corpus.stretches(DERIVED_TOKENS))
 
 
 def _integer_blocks(rows: NDArray[Any]) -> Iterator[Block]:
@@ -81,6 +120,8 @@ def _sentence_blocks(sentences: Iterable[Any], codec: TokenCodec) -> Iterator[Bl
 def blocks_of(source: Any, codec: TokenCodec) -> Generator[Block, None, None]:
     if is_plain_text(source):
         yield from (Block(partial(split_text, block.text), block.check) for block in source.blocks())
+    elif isinstance(source, Blocks):
+        yield from source.stream
     elif isinstance(source, np.ndarray):
         yield from _array_blocks(source, codec)
     elif isinstance(source, Iterable) or hasattr(source, "__getitem__"):

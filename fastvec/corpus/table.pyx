@@ -184,6 +184,18 @@ cdef class WordTable:
                 hashes[id] = value
         return result
 
+    def sorted_ids(self):
+        """All ids, in the order of their words' bytes, which for UTF-8 is that of Python's strings."""
+        heads = np.zeros((self.count, 8), np.uint8)
+        cdef uint8_t[:, ::1] to = heads
+        cdef int64_t id
+        for id in range(self.count):
+            memcpy(&to[id, 0], self.text + self.starts[id], min(self.starts[id + 1] - self.starts[id] - 1, 8))
+        # Sorting is quick on what is nearly in order, and the first bytes give that.
+        order = np.argsort(heads.view(">u8").ravel().astype(np.uint64))
+        words = [self.text[self.starts[id]:self.starts[id + 1] - 1] for id in order.tolist()]
+        return order[sorted(range(self.count), key=words.__getitem__)]
+
     def packed(self, wanted):
         """The text and bounds of the words with these ids. A newline follows each."""
         cdef const int64_t[::1] ids = np.ascontiguousarray(wanted, np.int64)

@@ -65,10 +65,13 @@ def _between_words(chunks: Iterable[bytes], path: FilePath) -> Iterator[bytes]:
         yield last
 
 
-def text_blocks(file: IO[bytes], path: FilePath, encoding: str, errors: str) -> Iterator[TextBlock]:
+def text_blocks(
+    file: IO[bytes], path: FilePath, encoding: str, errors: str, start: int = 0
+) -> Iterator[TextBlock]:
     chunks, offset = utf8_chunks(chunks_of(file, BLOCK_BYTES), path, encoding, errors)
+    offset = None if offset is None else start + offset
     for number, text in enumerate(_between_words(chunks, path)):
-        if number == 0 and errors == "strict":
+        if number == start == 0 and errors == "strict":
             _refuse_binary(text, path)
         yield TextBlock(text, path, offset)
         offset = None if offset is None else offset + len(text)

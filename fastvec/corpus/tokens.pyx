@@ -223,6 +223,8 @@ cdef class TokenCodec:
             token, length = &text[bounds[i, 0]], bounds[i, 1] - bounds[i, 0]
             if length == TAGGED_BYTES and token[0] >= INTEGER_TAG:
                 memcpy(&number, token + 1, sizeof(number))
+                if token[0] == OBJECT_TAG and not 0 <= number < len(self.objects):
+                    raise ValueError("a token is damaged")
                 tokens.append(<object>number if token[0] == INTEGER_TAG else self.objects[number])
             else:
                 tokens.append(PyUnicode_DecodeUTF8(<const char *>token, length, "surrogatepass"))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import zlib
 from pathlib import PurePath
 from typing import IO, Any
 
@@ -11,6 +10,7 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from fastvec.arrays import checksum
 from fastvec.files import FilePath, is_plain_file
 from fastvec.formats.saved import DamagedFileError, Saved, damage_in, read_array
 
@@ -25,10 +25,6 @@ PLAIN_TYPES = {str, int, float, bool, type(None)}
 
 def has_mark(head: bytes) -> bool:
     return head[8:9] == b"{" and head[4:8] == bytes(4)
-
-
-def _checksum(array: NDArray[Any]) -> int:
-    return zlib.crc32(array.reshape(-1).view(np.uint8).data)
 
 
 def _encoded(value: Any, name: str, tensors: dict[str, NDArray[Any]]) -> Any:
@@ -67,7 +63,7 @@ def _encoded(value: Any, name: str, tensors: dict[str, NDArray[Any]]) -> Any:
             while name in tensors or name == DOCUMENT:
                 name += "_"
             tensors[name] = np.require(value, value.dtype.newbyteorder("<"), "C")
-            return {"tensor": [name, _checksum(tensors[name])]}
+            return {"tensor": [name, checksum(tensors[name])]}
         case np.ndarray() if value.ndim == 1:
             return {"objects": each(value.tolist())}
     raise TypeError(f"{name} cannot be saved: it is a {type(value).__name__}, and a file holds only data")
@@ -78,7 +74,7 @@ def write(file: IO[bytes], saved: Saved, by_name: bool) -> None:
     tensors: dict[str, NDArray[Any]] = {}
     text = json.dumps(_encoded(saved, "", tensors), ensure_ascii=False, separators=(",", ":"))
     tensors[DOCUMENT] = np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
-    metadata = {"format": "fastvec", "version": str(VERSION), "crc32": str(_checksum(tensors[DOCUMENT]))}
+    metadata = {"format": "fastvec", "version": str(VERSION), "crc32": str(checksum(tensors[DOCUMENT]))}
     if not by_name or not is_plain_file(file):
         file.write(safetensors.numpy.save(tensors, metadata))
         return
@@ -91,15 +87,15 @@ def write(file: IO[bytes], saved: Saved, by_name: bool) -> None:
 
 
 class _Reader:
-    def __init__(self, file: IO[bytes], mmap: str | None) -> None:
-        self.file, self.mmap = file, mmap
+    def __init__(self, file: IO[bytes], mmap: str | None, verify: bool) -> None:
+        self.file, self.mmap, self.verify = file, mmap, verify
         with safetensors.safe_open(file.name, "numpy") as checked:
             self.metadata = checked.metadata() or {}
         file.seek(0)
         self.start = 8 + int.from_bytes(file.read(8), "little")
         self.header = json.loads(file.read(self.start - 8))
 
-    def tensor(self, name: str, checksum: int, mmap: str | None) -> NDArray[Any]:
+    def tensor(self, name: str, expected: int, mmap: str | None) -> NDArray[Any]:
         entry = self.header.pop(name)  # Each is used once, so memory is bounded by the file's size.
         dtype, shape, start = (
             DTYPES[entry["dtype"]],
@@ -107,10 +103,11 @@ class _Reader:
             self.start + entry["data_offsets"][0],
         )
         if mmap and all(shape):
-            return np.asarray(np.memmap(self.file, dtype, mmap, start, shape))  # type: ignore[call-overload]
-        self.file.seek(start)
-        array = read_array(self.file, dtype, shape)
-        if _checksum(array) != checksum:
+            array = np.asarray(np.memmap(self.file, dtype, mmap, start, shape))  # type: ignore[call-overload]
+        else:
+            self.file.seek(start)
+            array = read_array(self.file, dtype, shape)
+        if (self.verify or not mmap) and checksum(array) != expected:
             raise ValueError(f"it is damaged: the checksum of {name} is wrong")
         return array
 
@@ -134,11 +131,11 @@ class _Reader:
         raise ValueError(f"it holds a value of the unknown type {tag!r}")
 
 
-def read(file: IO[bytes], path: FilePath, mmap: str | None) -> Saved:
-    """`file` is a plain file with the content of `path`."""
+def read(file: IO[bytes], path: FilePath, mmap: str | None, verify: bool = False) -> Saved:
+    """`file` is a plain file with the content of `path`. Mapped arrays are read to `verify` them."""
     with damage_in(os.fspath(path)):
         try:
-            reader = _Reader(file, mmap)
+            reader = _Reader(file, mmap, verify)
         except safetensors.SafetensorError as error:
             raise ValueError(f"it is damaged or cut short ({error})") from None
         if reader.metadata.get("format") != "fastvec":

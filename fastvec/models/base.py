@@ -1,41 +1,53 @@
-"""What all models share: reading a corpus, choosing the vocabulary, and running the driver."""
+"""What all models share: their settings, their input, and runs of the driver."""
 
 import logging
 import secrets
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
-import numpy as np
-
-from fastvec.arrays import LARGEST_VECTOR_SIZE, Longs, all_finite
+from fastvec.arrays import LARGEST_VECTOR_SIZE, Floats, all_finite
 from fastvec.checks import real_number, whole_number
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts
+from fastvec.corpus.shares import share_of
 from fastvec.files import FilePath
 from fastvec.machine import worker_count
 from fastvec.models.callbacks import CallbackAny2Vec
+from fastvec.models.checkpoints import Checkpoint
 from fastvec.models.feed import Feed, choose_source, is_one_shot
+from fastvec.models.vocabulary import Vocabulary
 from fastvec.saving import KINDS, Saveable
-from fastvec.training.driver import Driver, Job, Tally, TrainingDivergedError
+from fastvec.training.cluster import cluster_for
+from fastvec.training.driver import Driver, Hooks, Job, Position, Tally, TrainingDivergedError
 from fastvec.vectors import KeyedVectors
 
 logger = logging.getLogger(__name__)
 
 LARGEST_COUNT = 2**63 - 1
+RENAMED = {"size": "vector_size", "iter": "epochs"}
 
 
-class Model(Saveable, ABC):
+class RunOptions(TypedDict, total=False):
+    """For constructors and for `train`; docs/long-runs.md explains them."""
+
+    checkpoint: FilePath | None
+    checkpoint_seconds: float | None
+    resume: bool
+
+
+class ModelOptions(RunOptions, total=False):
+    init: Any
+    freeze: Iterable[Any] | bool
+    distributed: bool
+
+
+class Model(Vocabulary, Saveable):
     """A subclass stores its arguments as attributes, then calls `_start`. Users may change them later."""
 
-    vector_size: int
     window: int
-    min_count: int
-    max_vocab_size: int | None
-    max_final_vocab: int | None
-    sorted_vocab: int
     sample: float
     alpha: float
     epochs: int
@@ -46,29 +58,57 @@ class Model(Saveable, ABC):
     encoding: str
     errors: str
     _smallest_window = 1
+    #: The attributes that decide what a run computes, and that a checkpoint must therefore share.
+    _deciding: tuple[str, ...] = ("vector_size", "window", "sample", "seed")
 
     def _start(
         self,
         sentences: Any,
         corpus_file: Any,
+        workers: int | None,
         trim_rule: TrimRule | None,
         callbacks: Iterable[CallbackAny2Vec],
+        options: ModelOptions,
     ) -> None:
+        self._refuse_unknown(type(self).__name__, options, ModelOptions)
+        self._cluster = cluster_for(options.get("distributed", False))
+        self.workers = self._cluster.cores() if workers in (None, -1) else worker_count(workers)
         self._check_settings()
         self.wv = self._new_vectors()
-        #: The mean loss of each epoch so far.
+        #: The mean loss of each epoch so far, and the scores that an `Evaluate` callback gave them.
         self.loss_history: list[float] = []
+        self.score_history: list[float] = []
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.total_train_time = self.running_training_loss = 0.0
         self.effective_min_count = self.min_count
-        self._seed = secrets.randbits(63) if self.seed is None else int(self.seed)
+        self._seed = self._cluster.first(partial(secrets.randbits, 63)) if self.seed is None else self.seed
         self._rare = RareCounts()
         self.raw_vocab: dict[Any, int] = {}
         self._used_up: Feed | None = None
-        if sentences is not None or corpus_file is not None:
-            feed = self._feed(sentences, corpus_file)
-            self._count(feed, update=False, trim_rule=trim_rule)
-            self._run(self._job(feed, self.epochs, self.alpha, None), self.epochs, callbacks)
+        with self._cluster.together():
+            self._plan_start(options.get("init"), options.get("freeze", False))
+            checkpoint = self._checkpoint(options)
+            if sentences is not None or corpus_file is not None:
+                feed = self._feed(sentences, corpus_file)
+                self._count(feed, update=False, trim_rule=trim_rule)
+                self._run(feed, self.epochs, self.alpha, None, callbacks, checkpoint)
+            elif checkpoint:
+                raise ValueError("checkpoint= belongs to the call that trains: pass it to train")
+
+    @staticmethod
+    def _refuse_unknown(caller: str, options: Iterable[str], known: type) -> None:
+        for name in options:
+            if name not in known.__annotations__:
+                advice = f": since gensim 4 it is {RENAMED[name]}" if name in RENAMED else ""
+                raise TypeError(f"{caller} has no argument {name!r}{advice}")
+
+    def _checkpoint(self, options: RunOptions) -> Checkpoint | None:
+        seconds, resume = options.get("checkpoint_seconds"), bool(options.get("resume"))
+        if (path := options.get("checkpoint")) is not None:
+            return Checkpoint(self, path, seconds, resume)
+        if resume or seconds is not None:
+            raise ValueError("resuming and timed checkpoints need a file: pass checkpoint= (--checkpoint)")
+        return None
 
     def _check_settings(self) -> None:
         self.vector_size = whole_number("vector_size", self.vector_size, 1, LARGEST_VECTOR_SIZE)
@@ -86,25 +126,25 @@ class Model(Saveable, ABC):
         return KeyedVectors(self.vector_size)
 
     @abstractmethod
-    def _grow(self, old_words: int) -> None:
-        """Give starting weights to the words after the first `old_words`."""
-
-    @abstractmethod
     def _job(self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None) -> Job:
         """The work of one call to `train`."""
+
+    @abstractmethod
+    def _trained_arrays(self, writable: bool = True) -> list[Floats]:
+        """Every array that training changes."""
 
     def _finish(self) -> None:
         """Bring the public vectors up to date with the weights, before user code sees them."""
 
     def _encode(self, source: Any) -> Corpus:
-        return (
-            source
-            if isinstance(source, Corpus)
-            else Corpus(source, workers=self.workers, temp_dir=self.temp_dir)
-        )
+        if isinstance(source, Corpus):
+            return source
+        return Corpus(source, workers=self.workers, temp_dir=self.temp_dir)
 
-    def _new_feed(self, source: Any) -> Feed:
-        return Feed(source, self._encode)
+    def _new_feed(self, source: Any, once: bool = False) -> Feed:
+        return Feed(
+            source, self._encode, once, partial(share_of, part=self._cluster.rank, parts=self._cluster.size)
+        )
 
     def _feed(self, sentences: Any, corpus_file: Any) -> Feed:
         source = choose_source(sentences, corpus_file, self.encoding, self.errors)
@@ -129,55 +169,11 @@ class Model(Saveable, ABC):
         With `update`, counts add to those seen before, and existing rows keep their place and values.
         An iterator that this uses up is remembered, so the same one can be passed to `train`.
         """
-        self._check_settings()
-        feed = self._feed(corpus_iterable, corpus_file)
-        self._count(feed, update, trim_rule)
-        self.raw_vocab = feed.read().word_counts.as_dict() if keep_raw_vocab else {}
-
-    def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> None:
-        corpus = feed.read()
-        self._adopt(corpus.word_counts, update, trim_rule)
-        self._note_corpus(corpus, update)
-
-    def _note_corpus(self, corpus: Corpus, update: bool) -> None:
-        self.corpus_count, self.corpus_total_words = len(corpus), corpus.token_count
-
-    def _adopt(self, seen: WordCounts, update: bool, trim_rule: TrimRule | None) -> None:
-        if update and not len(self.wv):
-            raise RuntimeError("update=True needs a vocabulary to update: call build_vocab without it first")
-        old_keys, rare = self.wv.index_to_key if update else [], RareCounts()
-        if update:
-            seen, rare = self._rare.moved_into(seen.plus(old_keys, self.wv.expandos["count"]))
-        old_ids = seen.ids_of(old_keys)
-        new_ids = self._choose_words(seen, old_ids, trim_rule)
-        if not update and not len(new_ids):
-            raise RuntimeError(self._why_no_words(seen, trim_rule))
-        ids, keys = np.concatenate([old_ids, new_ids]), [*old_keys, *seen.words_at(new_ids)]
-        self._set_vocabulary(keys, seen.counts[ids], rare.plus_the_rest(seen, ids), len(old_keys))
-        logger.info("kept %d of %d distinct words, %d of them new", len(keys), len(seen), len(new_ids))
-
-    def _set_vocabulary(self, keys: list[Any], counts: Longs, rare: RareCounts, old_words: int) -> None:
-        self.wv.set_keys(keys, keep=old_words)
-        self.wv.expandos["count"] = counts
-        self._rare = rare
-        self._grow(old_words)
-
-    def _choose_words(self, seen: WordCounts, old_ids: Any, trim_rule: TrimRule | None) -> Longs:
-        threshold = 0 if self.max_final_vocab is None else seen.threshold_for(self.max_final_vocab)
-        self.effective_min_count = max(self.min_count, threshold)
-        ids = seen.commonest(self.effective_min_count, trim_rule)
-        ids = ids[~np.isin(ids, old_ids)]
-        if self.max_vocab_size is not None:
-            ids = ids[: max(self.max_vocab_size - len(old_ids), 0)]
-        return ids if self.sorted_vocab else np.sort(ids)
-
-    def _why_no_words(self, seen: WordCounts, trim_rule: TrimRule | None) -> str:
-        highest = seen.counts.max(initial=0)
-        if not highest or highest < self.min_count:
-            return seen.why_none_reach(self.min_count)
-        if trim_rule is not None:
-            return f"trim_rule kept no word; the highest count is {highest}"
-        return f"more than max_final_vocab={self.max_final_vocab} words share the highest count, {highest}"
+        with self._cluster.together():
+            self._check_settings()
+            feed = self._feed(corpus_iterable, corpus_file)
+            self._count(feed, update, trim_rule)
+            self.raw_vocab = self._word_counts(feed.read()).as_dict() if keep_raw_vocab else {}
 
     def train(
         self,
@@ -193,56 +189,95 @@ class Model(Saveable, ABC):
         report_delay: float = 1.0,
         compute_loss: bool = False,
         callbacks: Iterable[CallbackAny2Vec] = (),
+        **options: Unpack[RunOptions],
     ) -> tuple[int, int]:
         """Train further, and return the tokens trained and the tokens read.
 
         The corpus is measured and the loss is computed in any case, so `total_examples`, `total_words`,
         `word_count`, `queue_factor`, `report_delay` and `compute_loss` have no effect.
         """
-        self._check_settings()
-        self._need_vocabulary()
-        epochs = self.epochs if epochs is None else whole_number("epochs", epochs, 1)
-        alpha = self.alpha if start_alpha is None else real_number("start_alpha", start_alpha, above=0)
-        final_alpha = None if end_alpha is None else real_number("end_alpha", end_alpha, 0)
-        job = self._job(self._feed(corpus_iterable, corpus_file), epochs, alpha, final_alpha)
-        return self._run(job, epochs, callbacks)
+        self._refuse_unknown("train", options, RunOptions)
+        with self._cluster.together():
+            self._check_settings()
+            self._need_vocabulary()
+            epochs = self.epochs if epochs is None else whole_number("epochs", epochs, 1)
+            alpha = self.alpha if start_alpha is None else real_number("start_alpha", start_alpha, above=0)
+            final_alpha = None if end_alpha is None else real_number("end_alpha", end_alpha, 0)
+            feed = self._feed(corpus_iterable, corpus_file)
+            return self._run(feed, epochs, alpha, final_alpha, callbacks, self._checkpoint(options))
 
-    def _need_vocabulary(self) -> None:
-        if not len(self.wv):
-            raise RuntimeError("the model has no vocabulary: call build_vocab first")
+    def stop_training(self) -> None:
+        """For callbacks: end the run when this epoch ends."""
+        self._stopping = True
 
-    def _run(self, job: Job, epochs: int, callbacks: Iterable[CallbackAny2Vec]) -> tuple[int, int]:
+    def _describe_run(
+        self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None
+    ) -> dict[str, Any]:
+        """Strings stand for what is too large to show."""
+        return {
+            "kind of model": self._kind,
+            "ranks": self._cluster.size,
+            "corpus": str(self._cluster.gather(feed.fingerprint())),
+            "vocabulary": str(
+                [WordCounts().plus(self.wv.index_to_key, self.wv.expandos["count"]).checksum()]
+            ),
+            **{name: getattr(self, name) for name in self._deciding},
+            "epochs": epochs,
+            "alpha": alpha,
+            "end_alpha": final_alpha,
+            "earlier_epochs": len(self.loss_history),
+            "init or freeze": str(self._started_from),
+        }
+
+    def _run(
+        self,
+        feed: Feed,
+        epochs: int,
+        alpha: float,
+        final_alpha: float | None,
+        callbacks: Iterable[CallbackAny2Vec],
+        checkpoint: Checkpoint | None,
+    ) -> tuple[int, int]:
+        # The threads that chunks are sized for, which a resumed run takes over.
+        self._threads, self._stopping = self.workers, False
+        if checkpoint:
+            checkpoint.begin(self._describe_run(feed, epochs, alpha, final_alpha))
+        job, epochs_before = self._job(feed, epochs, alpha, final_alpha), len(self.loss_history)
+        position = checkpoint.restore() if checkpoint else Position()
+        self._epochs_resumed = len(self.loss_history) - epochs_before
         listeners, started = list(callbacks or ()), time.perf_counter()
-        driver = Driver(self.workers, epochs, self.progress)
 
         def notify(event: str) -> None:
             for listener in listeners:
                 getattr(listener, event)(self)
 
-        def end_epoch(tally: Tally) -> None:
+        def end_epoch(tally: Tally) -> bool:
             self.loss_history.append(tally.mean_loss)
-            self.running_training_loss = driver.total.loss
+            self.running_training_loss = position.total.loss
             if listeners:
                 self._finish()
                 notify("on_epoch_end")
+            return self._stopping
 
-        self.running_training_loss = 0.0
+        self.running_training_loss = position.total.loss
         notify("on_train_begin")
+        pauses = (checkpoint.save, checkpoint.seconds) if checkpoint else (None, None)
         try:
-            driver.run(job, partial(notify, "on_epoch_begin"), end_epoch)
+            driver = Driver(self.workers, epochs, self.progress, self._cluster, position)
+            driver.run(job, Hooks(partial(notify, "on_epoch_begin"), end_epoch, *pauses))
         finally:
             self._finish()
             self.total_train_time += time.perf_counter() - started
         if not all_finite(self.wv.vectors):
             raise TrainingDivergedError
-        if not driver.total.predictions:
+        if not position.total.predictions:
             logger.warning(
                 "nothing was trained: no sentence kept two known words. Check min_count and sample, "
                 "and that each sentence is a list of several tokens."
             )
         self.train_count += 1
         notify("on_train_end")
-        return driver.total.trained, driver.total.read
+        return position.total.trained, position.total.read
 
     def get_latest_training_loss(self) -> float:
         """The loss summed over the latest call to `train`, so far."""
@@ -258,9 +293,9 @@ class Model(Saveable, ABC):
 
     def _restore(self, fields: dict[str, Any]) -> None:
         KINDS[self._kind].__init__(self)
-        self._seed = whole_number(
-            "the seed", fields.pop("random_seed", fields.get("seed") or 0), 0, LARGEST_COUNT
-        )
+        fields.pop("checkpoint", None)
+        seed = fields.pop("random_seed", fields.get("seed") or 0)
+        self._seed = whole_number("the seed", seed, 0, LARGEST_COUNT)
         self._rare = RareCounts(*fields.pop("rare_words", ()))
         if self._rare.hashes.shape != self._rare.counts.shape:
             raise ValueError("the rare words do not match their counts")
@@ -270,7 +305,7 @@ class Model(Saveable, ABC):
             raise ValueError(f"the model has no vectors of size {self.vector_size}")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_used_up": None, "_inference": None}
+        return {**self.__dict__, "_used_up": None, "_inference": None, "_cluster": cluster_for(False)}
 
     def __repr__(self) -> str:
         return (

@@ -42,6 +42,7 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
     """
 
     _smallest_window = 0
+    _deciding = (*Word2Vec._deciding, "dbow_words", "dm_concat", "dm_tag_count")
 
     def __init__(
         self,
@@ -63,6 +64,8 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
         shrink_windows: bool = True,
         **options: Any,
     ) -> None:
+        if options.get("distributed"):
+            raise ValueError("Doc2Vec cannot be distributed: train Word2Vec, FastText or GloVe that way")
         self.dbow_words, self.dm_concat, self.dm_tag_count = dbow_words, dm_concat, dm_tag_count
         self.dv = KeyedVectors(whole_number("vector_size", vector_size, 1)) if dv is None else dv
         self._padding = aligned_zeros(1, self.dv.vector_size)

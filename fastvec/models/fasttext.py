@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import aligned_empty, aligned_zeros, readable, uniform_rows
+from fastvec.arrays import Longs, aligned_empty, aligned_zeros, readable, uniform_rows
 from fastvec.corpus.counts import TrimRule
 from fastvec.files import FilePath, reading, replacing
 from fastvec.formats import facebook
@@ -39,6 +39,7 @@ class FastText(Word2Vec, kind="FastText"):
     min_n = property(lambda self: self.wv.min_n)
     max_n = property(lambda self: self.wv.max_n)
     bucket = property(lambda self: self.wv.bucket)
+    _deciding = (*Word2Vec._deciding, "min_n", "max_n", "bucket")
 
     def __init__(
         self,
@@ -102,6 +103,14 @@ class FastText(Word2Vec, kind="FastText"):
 
             list(ordered_map(fill, range(0, wv.bucket, ROWS_PER_TASK), self.workers))
         wv.adjust_vectors()
+
+    def _freeze_rows(self, rows: Longs) -> None:
+        """Their n-grams too, since those are part of their vectors."""
+        super()._freeze_rows(rows)
+        (starts, ngrams), frozen = self.wv.ngrams_of_keys(), np.isin(np.arange(len(self.wv)), rows)
+        self.wv.vectors_ngrams_lockf = np.ones(max(self.wv.bucket, 1), np.float32)
+        self.wv.vectors_ngrams_lockf[ngrams[np.repeat(frozen, np.diff(starts))]] = 0
+        self.wv.adjust_vectors()
 
     def _finish(self) -> None:
         self.wv.adjust_vectors()

@@ -45,8 +45,10 @@ def _may_change(source: Any) -> bool:
 class Feed:
     """Encodes its source once, unless it is an iterable that may give other sentences on each pass."""
 
-    def __init__(self, source: Any, encode: Callable[[Any], Corpus], once: bool = False) -> None:
-        self.source, self._encode = source, encode
+    def __init__(
+        self, source: Any, encode: Callable[[Any], Corpus], once: bool, share: Callable[[Any], Any]
+    ) -> None:
+        self.source, self._encode, self._share = source, encode, share
         self._changes = not once and _may_change(source)
         self._corpus: Corpus | None = None
         self._passes = 0
@@ -54,13 +56,24 @@ class Feed:
     def read(self) -> Corpus:
         if self._corpus is not None:
             return self._corpus
-        corpus = self._encode(self.source)
+        share = self._share(self.source)
+        corpus = self._encode(share)
         self._passes += 1
+        if not corpus.token_count and share is not self.source:
+            raise RuntimeError(
+                "this rank's share of the corpus is empty: the corpus is too small for so many"
+            )
         if not corpus.token_count:
             raise RuntimeError(self._why_empty(corpus))
         if not self._changes:
             self._corpus = corpus
         return corpus
+
+    def fingerprint(self) -> list[int]:
+        """Tells this input from others, unless it may change from pass to pass anyway."""
+        if self._changes:
+            return []
+        return list((self.source if hasattr(self.source, "fingerprint") else self.read()).fingerprint())
 
     def _why_empty(self, corpus: Corpus) -> str:
         if self._passes > 1:

@@ -1,22 +1,22 @@
 """GloVe: vectors whose dot products fit the logarithms of co-occurrence counts."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from fastvec.arrays import Floats, trainable
+from fastvec.arrays import Floats, Longs, readable, trainable
 from fastvec.checks import flag, real_number
 from fastvec.corpus.counts import RareCounts, TrimRule
 from fastvec.files import FilePath
-from fastvec.machine import memory_budget, worker_count
-from fastvec.models.base import Model
+from fastvec.machine import memory_budget
+from fastvec.models.base import Model, ModelOptions
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed
 from fastvec.training.driver import Job
 from fastvec.training.glove.cooccurrence import WINDOW, Cooccurrence
 from fastvec.training.glove.counter import Counting, count_pairs
-from fastvec.training.glove.job import CONTEXTS, WORDS, GloVeJob, grown_side, row_width, vectors_in
+from fastvec.training.glove.job import CONTEXTS, WORDS, GloVeJob, grown_side, row_width, sums_in, vectors_in
 from fastvec.training.glove.tiles import Tiles
 
 
@@ -26,6 +26,8 @@ class GloVe(Model, kind="GloVe"):
     Given an input it trains at once; otherwise call `build_vocab` and `train`. A matrix brings its
     own vocabulary and counts, so the arguments about those do not apply. docs/glove.md explains each.
     """
+
+    _deciding = (*Model._deciding, "x_max", "power", "symmetric", "distance_weighting")
 
     def __init__(
         self,
@@ -54,6 +56,7 @@ class GloVe(Model, kind="GloVe"):
         errors: str = "strict",
         temp_dir: FilePath | None = None,
         progress: bool | None = None,
+        **options: Unpack[ModelOptions],
     ) -> None:
         self.vector_size, self.add_context = vector_size, add_context
         self.window, self.symmetric, self.distance_weighting = window, symmetric, distance_weighting
@@ -61,10 +64,10 @@ class GloVe(Model, kind="GloVe"):
         self.alpha, self.epochs, self.seed = alpha, epochs, seed
         self.min_count, self.sorted_vocab = min_count, 1
         self.max_vocab_size, self.max_final_vocab = max_vocab_size, max_final_vocab
-        self.workers, self.progress, self.temp_dir = worker_count(workers), progress, temp_dir
+        self.progress, self.temp_dir = progress, temp_dir
         self.encoding, self.errors, self.memory = encoding, errors, memory
         self._sides: list[Floats] = []
-        self._start(sentences, corpus_file, trim_rule, callbacks)
+        self._start(sentences, corpus_file, workers, trim_rule, callbacks, options)
 
     @property
     def word_vectors(self) -> Floats:
@@ -103,10 +106,10 @@ class GloVe(Model, kind="GloVe"):
         ):
             raise ValueError("the weights do not match the vocabulary")
 
-    def _new_feed(self, source: Any) -> Feed:
+    def _new_feed(self, source: Any, once: bool = True) -> Feed:
         if hasattr(source, "tocsr"):
             source = Cooccurrence.from_scipy(source, memory=self.memory, temp_dir=self.temp_dir)
-        return Feed(source, self._encode, once=True)
+        return super()._new_feed(source, once)
 
     def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> None:
         if not isinstance(matrix := feed.source, Cooccurrence):
@@ -124,6 +127,18 @@ class GloVe(Model, kind="GloVe"):
         ]
         self._combine(old_words)
 
+    def _set_rows(self, rows: Longs, vectors: Floats) -> None:
+        self.word_vectors[rows] = self.context_vectors[rows] = vectors / (1 + bool(self.add_context))
+        self._combine(0)
+
+    def _freeze_rows(self, rows: Longs) -> None:
+        """AdaGrad divides each step by the root of its sum."""
+        for side in self._sides:
+            vectors_in(sums_in(side), self.vector_size)[rows] = np.inf
+
+    def _memory_parts(self, words: int) -> dict[str, int]:
+        return super()._memory_parts(words) | {"weights": 8 * words * row_width(self.vector_size)}
+
     def _combine(self, first: int) -> None:
         self.wv.vectors = trainable("wv.vectors", self.wv.vectors, self.word_vectors.shape)
         with np.errstate(all="ignore"):  # Divergence has its own error.
@@ -133,11 +148,13 @@ class GloVe(Model, kind="GloVe"):
     def _finish(self) -> None:
         self._combine(0)
 
-    def _weights(self) -> list[Floats]:
+    def _trained_arrays(self, writable: bool = True) -> list[Floats]:
         shape = len(self.wv), row_width(self.vector_size)
         if len(self._sides[WORDS]) != len(self.wv):
             raise ValueError("wv's keys have changed: add words with build_vocab(..., update=True)")
-        self._sides = [trainable("the weights", rows, shape) for rows in self._sides]
+        self._sides = [
+            (trainable if writable else readable)("the weights", rows, shape) for rows in self._sides
+        ]
         return self._sides
 
     def _tiles(self, feed: Feed) -> Tiles:
@@ -155,11 +172,12 @@ class GloVe(Model, kind="GloVe"):
             memory=memory_budget(self.memory),
             workers=self.workers,
             temp_dir=self.temp_dir,
+            cluster=self._cluster,
         )
         return count_pairs(feed.read(), keys, self.wv.expandos["count"], settings)
 
     def _job(self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None) -> Job:
-        self._weights()
+        self._trained_arrays()
         tiles = self._tiles(feed)
         if not tiles.count:
             raise RuntimeError(
@@ -168,11 +186,12 @@ class GloVe(Model, kind="GloVe"):
         rates = np.linspace(alpha, alpha if final_alpha is None else final_alpha, epochs).tolist()
         return GloVeJob(
             tiles,
-            self._weights,
+            self._trained_arrays,
             self.vector_size,
             self.x_max,
             self.power,
             rates,
             self._seed,
             len(self.loss_history),
+            self._cluster,
         )

@@ -8,9 +8,6 @@ import numpy as np
 from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts, keep_chances
 from fastvec.models.base import Model
 
-# A key's string, its place in a list and in a dict, and its count.
-BYTES_PER_KEY = 170
-
 
 class StepwiseModel(Model):
     def _counts_from(self, frequencies: Mapping[Any, int]) -> WordCounts:
@@ -85,13 +82,3 @@ class StepwiseModel(Model):
         other = other_model.wv
         self._set_vocabulary(list(other.index_to_key), other.expandos["count"].copy(), RareCounts(), 0)
         self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
-
-    def _memory_parts(self, words: int) -> dict[str, int]:
-        return {"vocab": words * BYTES_PER_KEY, "vectors": 4 * words * self.vector_size}
-
-    def estimate_memory(
-        self, vocab_size: int | None = None, report: dict[str, int] | None = None
-    ) -> dict[str, int]:
-        """Bytes for each part of the model, and their "total"."""
-        parts = (report or {}) | self._memory_parts(vocab_size or len(self.wv))
-        return parts | {"total": sum(parts.values())}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from fastvec.checks import flag, real_number, whole_number
 from fastvec.corpus.counts import TrimRule
 from fastvec.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from fastvec.files import FilePath
-from fastvec.machine import worker_count
+from fastvec.models.base import ModelOptions
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed, choose_source
 from fastvec.models.stepwise import StepwiseModel
@@ -29,7 +29,6 @@ __all__ = ["FAST_VERSION", "LineSentence", "PathLineSentences", "Text8Corpus", "
 #: Programs check that this is not negative, which in gensim means that the compiled code is missing.
 FAST_VERSION = 1
 MOST_NEGATIVES = 100_000
-RENAMED = {"size": "vector_size", "iter": "epochs"}
 
 
 class _TargetRows:
@@ -61,6 +60,10 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
 
     syn1neg = _TargetRows()
     syn1 = _TargetRows()
+    _deciding = (
+        *StepwiseModel._deciding,
+        *("sg", "hs", "negative", "ns_exponent", "cbow_mean", "shrink_windows", "min_alpha"),
+    )
 
     def __init__(
         self,
@@ -96,25 +99,22 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         errors: str = "strict",
         temp_dir: FilePath | None = None,
         progress: bool | None = None,
-        **unknown: Any,
+        **options: Unpack[ModelOptions],
     ) -> None:
-        for name in unknown:
-            advice = f": since gensim 4 it is {RENAMED[name]}" if name in RENAMED else ""
-            raise TypeError(f"{type(self).__name__} has no argument {name!r}{advice}")
         self.vector_size, self.window, self.shrink_windows = vector_size, window, shrink_windows
         self.sg, self.cbow_mean, self.hs = sg, cbow_mean, hs
         self.negative, self.ns_exponent, self.sample = negative, ns_exponent, sample
         self.alpha, self.min_alpha, self.epochs, self.seed = alpha, min_alpha, epochs, seed
         self.min_count, self.sorted_vocab = min_count, sorted_vocab
         self.max_vocab_size, self.max_final_vocab = max_vocab_size, max_final_vocab
-        self.workers, self.progress, self.temp_dir = worker_count(workers), progress, temp_dir
+        self.progress, self.temp_dir = progress, temp_dir
         self.encoding, self.errors, self.comment = encoding, errors, comment
         self.hashfxn, self.null_word = hashfxn, null_word
         self.batch_words, self.compute_loss = batch_words, compute_loss
         self._targets: dict[str, Floats] = {}
         self._paths: tuple[Longs, Ids] | None = None
         self._inference: Inference | None = None
-        self._start(sentences, corpus_file, trim_rule, callbacks)
+        self._start(sentences, corpus_file, workers, trim_rule, callbacks, options)
 
     @property
     def layer1_size(self) -> int:
@@ -155,6 +155,19 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         self._targets = {name: grown(matrix, len(self.wv), columns) for name, matrix in kept.items()}
         self._paths = None
         self._prepare_objectives()
+
+    def _set_rows(self, rows: Longs, vectors: Floats) -> None:
+        self.wv._set_trained(rows, vectors)
+
+    def _freeze_rows(self, rows: Longs) -> None:
+        self.wv._lock(rows, 0)
+
+    def _trained_arrays(self, writable: bool = True) -> list[Floats]:
+        weights = self._weights(trainable if writable else readable)
+        arrays = weights.words, weights.ngrams, weights.tags, weights.padding
+        return [
+            array for array in (*arrays, weights.noise_targets, weights.tree_targets) if array is not None
+        ]
 
     def _prepare_objectives(self) -> None:
         for name, wanted in ("syn1neg", self.negative), ("syn1", self.hs):
@@ -200,7 +213,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
             negative=self.negative,
             ns_exponent=self.ns_exponent,
             sample=self.sample,
-            seed=self._seed,
+            seed=self._seed + self._cluster.rank,
             alpha=alpha,
             final_alpha=min(self.min_alpha, alpha) if final_alpha is None else final_alpha,
             epochs=epochs,
@@ -208,9 +221,8 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         )
 
     def _job(self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None) -> Job:
-        return PredictiveJob(
-            self._settings(epochs, alpha, final_alpha), self.workers, feed.read, self._weights
-        )
+        settings = self._settings(epochs, alpha, final_alpha)
+        return PredictiveJob(settings, self._threads, feed.read, self._weights, self._cluster)
 
     def _infer(
         self, documents: Any, settings: Settings, tag_count: int, tree_alone: bool = False

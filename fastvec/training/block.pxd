@@ -6,11 +6,12 @@ from fastvec.simd cimport fv_block, fv_input
 @cython.final
 cdef class Block:
     cdef fv_block data
-    cdef list buffers
+    cdef list buffers, log
     cdef int inputs
     cdef double loss
 
     cdef void *allocate(self, size_t floats) except NULL
+    cdef void record(self) noexcept with gil
     cdef void run(self) noexcept nogil
 
     cdef inline void clear(self) noexcept nogil:

@@ -30,7 +30,22 @@ cdef class Block:
         self.buffers.append(buffer)
         return &buffer[0, 0]
 
+    cdef void record(self) noexcept with gil:
+        """For each example: the addresses of its inputs, and (address, trials, hits) for each target."""
+        cdef fv_block data = self.data
+        cdef int example, at, pair
+        for example in range(data.examples):
+            first, targets = data.input_ends[example - 1] if example else 0, []
+            for at in range(data.target_count):
+                pair = at * data.examples + example
+                targets.append((<size_t>data.targets[at], data.trials[pair], data.hits[pair]))
+            inputs = [<size_t>data.inputs[at].row for at in range(first, data.input_ends[example])]
+            self.log.append((inputs, targets))
+
     cdef void run(self) noexcept nogil:
+        if self.log is not None:
+            self.record()
+            return
         self.loss += kernels().predict(&self.data)
 
 

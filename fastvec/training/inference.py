@@ -75,7 +75,8 @@ class Inference:
                 Sentences(corpus, fates, reach, chunk),
                 self._objectives(settings.negative),
             )
-            subwords = self._ngrams and Subwords(words, LOCKED, self._ngrams, tuning.LONGEST_SPAN, reach)
+            ngrams = self._ngrams
+            subwords = Subwords(words, LOCKED, ngrams, tuning.LONGEST_SPAN, reach) if ngrams else None
             inputs = Inputs(words, LOCKED, subwords, tags, self._padding)
             learner = Learner(sentences, inputs, objectives, settings, tuning.MOST_WORDS)
             learner.infer(*documents, settings, sharing, losses)

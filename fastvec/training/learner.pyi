@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ class Learner:
         settings: Settings,
         most_words: int,
     ) -> None: ...
-    def learn(self, chunk: Chunk, sharing: Sharing) -> tuple[float, int, int]: ...
+    def learn(self, chunk: Chunk, sharing: Sharing, log: list[Any] | None) -> tuple[float, int, int]: ...
     def infer(
         self, first: int, stop: int, settings: Settings, sharing: Sharing, losses: NDArray[np.float64]
     ) -> None: ...

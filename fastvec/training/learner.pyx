@@ -248,8 +248,9 @@ cdef class Learner:
         if self.subwords is not None:
             self.subwords.ngrams.rows.exchange(back)
 
-    def learn(self, chunk, sharing):
+    def learn(self, chunk, sharing, log):
         """Train on a chunk, and return its loss, its number of predictions and the tokens kept."""
+        self.block.log = log
         self.chunk = Chunk(chunk[0], chunk[1], chunk[2], chunk[3], chunk[4])
         self.sharing = Sharing(sharing[0], sharing[1], sharing[2])
         cdef uint64_t epoch_stream = random_at(mix(self.seed), self.chunk.epoch)

@@ -13,9 +13,11 @@ from fastvec.corpus import Corpus
 from fastvec.corpus.counts import keep_chances
 from fastvec.corpus.documents import Documents
 from fastvec.training import tuning
+from fastvec.training.cluster import Cluster
 from fastvec.training.driver import Plan, Tally
 from fastvec.training.groups import Groups
 from fastvec.training.learner import Learner
+from fastvec.training.merging import Merger, Traffic
 from fastvec.training.rows import Rows
 from fastvec.training.sentences import Sentences, word_fates
 from fastvec.training.settings import Inputs, Settings, Weights, padding_group, shared_groups
@@ -65,6 +67,7 @@ class _Crew:
         self._touches = known * chances * (self.chunk_tokens / corpus.token_count)
         summed = settings.bags and (settings.joined or not settings.average)
         self._crowding = tuning.crowding(self._touches, self._span, summed)
+        self.traffic: list[Traffic] = []
         self._word_rows = self._rows(weights.words, self._touches * bool(self._span), self._span)
         self._subwords, self._tags = self._subword_sums(), self._tag_groups()
         self._objectives: list[Callable[[], Objective]] = []
@@ -78,7 +81,11 @@ class _Crew:
         candidates = touches[: tuning.HOT_BYTES // matrix[0].nbytes]
         return tuning.hot_row_shares(candidates, predictions, self.settings.alpha, self._threads, self.chunks)
 
+    def _note_traffic(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> None:
+        self.traffic.append(Traffic(matrix, touches * self.chunks, predictions))
+
     def _rows(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Callable[[], Rows]:
+        self._note_traffic(matrix, touches, predictions)
         return partial(Rows, matrix, self._shares(matrix, touches, predictions))
 
     def _subword_sums(self) -> Callable[[Rows], Subwords | None]:
@@ -87,6 +94,7 @@ class _Crew:
             return lambda words: None
         (starts, members), sizes = groups, np.diff(groups[0])
         touches = np.bincount(members, np.repeat(self._touches, sizes))
+        self._note_traffic(matrix, touches, self._span)
         busy = np.flatnonzero(touches >= tuning.HOT_TOUCHES)
         busy = busy[np.argsort(-touches[busy], kind="stable")]
         shares = self._shares(matrix, touches[busy], self._span)
@@ -134,7 +142,8 @@ class _Crew:
         rows = self._rows(matrix, self._touches.sum() / np.arange(1, len(matrix) + 1), self._outputs)
         self._objectives.append(lambda: HierarchicalSoftmax(rows(), starts, steps))
 
-    def learn(self, worker: int, chunk: Chunk) -> Tally:
+    def learn(self, worker: int, chunk: Chunk, log: list[Any] | None = None) -> Tally:
+        """With a `log`, blocks are added to that instead of trained."""
         if worker not in self._learners:
             sentences = Sentences(self.corpus, self._fates, self._reach, self.chunk_tokens)
             objectives = [make() for make in self._objectives]
@@ -142,7 +151,7 @@ class _Crew:
             inputs = Inputs(words, self.weights.locks, self._subwords(words), self._tags, padding)
             self._learners[worker] = Learner(sentences, inputs, objectives, self.settings, tuning.MOST_WORDS)
         sharing = tuning.sharing_at(max(chunk.alpha, chunk.final_alpha) * self._crowding)
-        return Tally(*self._learners[worker].learn(chunk, sharing), chunk.stop - chunk.start)
+        return Tally(*self._learners[worker].learn(chunk, sharing, log), chunk.stop - chunk.start)
 
 
 class PredictiveJob:
@@ -151,12 +160,18 @@ class PredictiveJob:
     unit = "words"
 
     def __init__(
-        self, settings: Settings, workers: int, corpus: Callable[[], Corpus], weights: Callable[[], Weights]
+        self,
+        settings: Settings,
+        workers: int,
+        corpus: Callable[[], Corpus],
+        weights: Callable[[], Weights],
+        cluster: Cluster,
     ) -> None:
+        self._cluster = cluster
         self._settings, self._workers, self._corpus, self._weights = settings, workers, corpus, weights
         self._crew: _Crew | None = None
 
-    def plan(self, epoch: int) -> Plan:
+    def plan(self, epoch: int, log: list[Any] | None = None) -> Plan:
         corpus, weights, crew = self._corpus(), self._weights(), self._crew
         if crew is None or crew.corpus is not corpus or not crew.weights.same_arrays(weights):
             crew = self._crew = _Crew(corpus, weights, self._settings, self._workers)
@@ -174,6 +189,15 @@ class PredictiveJob:
             start = int(order[turn]) * crew.chunk_tokens
             alpha = settings.alpha - fall * (epoch + turn / crew.chunks)
             stop = min(start + crew.chunk_tokens, tokens)
-            return crew.learn(worker, Chunk(number, start, stop, alpha, alpha - fall / crew.chunks))
+            return crew.learn(worker, Chunk(number, start, stop, alpha, alpha - fall / crew.chunks), log)
 
-        return Plan(tokens, [range(crew.chunks)], run)
+        if self._cluster.size == 1:
+            return Plan(tokens, [range(crew.chunks)], run)
+        rounds = min(self._cluster.gather(tuning.rounds_per_epoch(crew.chunks // self._workers)))
+        stages = [range(crew.chunks * n // rounds, crew.chunks * (n + 1) // rounds) for n in range(rounds)]
+        merger = Merger(self._cluster, crew.traffic, rounds)
+
+        def exchange(stage: int, settle: bool) -> None:
+            merger.exchange(stage, settle, settings.alpha - fall * (epoch + stage / rounds))
+
+        return Plan(tokens, stages, run, exchange=exchange)

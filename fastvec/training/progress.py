@@ -19,11 +19,13 @@ def someone_is_watching() -> bool:
 class Progress:
     """`bar` is True, False, or None for a bar on terminals and in notebooks only."""
 
-    def __init__(self, epochs: int, unit: str, bar: bool | None) -> None:
-        self._epochs, self._unit = epochs, unit
+    def __init__(self, epochs: int, unit: str, bar: bool | None, rank: int, resumed: bool) -> None:
+        self._epochs, self._unit, self._silent = epochs, unit, rank > 0
         self._started = self._logged = time.perf_counter()
+        self._resumed = resumed
+        self._first: tuple[float, int] | None = None
         self._bar: Any = None
-        if bar or (bar is None and someone_is_watching()):
+        if not rank and (bar or (bar is None and someone_is_watching())):
             from tqdm import tqdm
 
             layout = "{percentage:3.0f}%|{bar}| {desc}, {remaining} left"
@@ -33,16 +35,21 @@ class Progress:
         """`fraction` is of this epoch, and `read` counts units since the start."""
         now = time.perf_counter()
         log = (ended or now - self._logged > LOG_EVERY_SECONDS) and logger.isEnabledFor(logging.INFO)
-        if self._bar is None and not log:
+        done = (epoch + fraction) / self._epochs
+        if self._first is None:  # A resumed run has not done all that in this time.
+            self._first = (done, read) if self._resumed else (0, 0)
+        if self._silent or (self._bar is None and not log):
             return
-        elapsed, done = max(now - self._started, 1e-9), (epoch + fraction) / self._epochs
+        elapsed, progress, read = max(now - self._started, 1e-9), done - self._first[0], read - self._first[1]
         text = f"epoch {epoch + 1}/{self._epochs}, {read / elapsed:,.0f} {self._unit}/s, loss {loss:.4f}"
         if self._bar is not None:
             self._bar.set_description_str(text, refresh=False)
             self._bar.update(done - self._bar.n)
         if log:
             self._logged = now
-            logger.info("%.0f%%: %s, %.0f s left", 100 * done, text, elapsed * (1 - done) / max(done, 1e-9))
+            logger.info(
+                "%.0f%%: %s, %.0f s left", 100 * done, text, elapsed * (1 - done) / max(progress, 1e-9)
+            )
 
     def close(self) -> None:
         if self._bar is not None:

@@ -45,4 +45,5 @@ cdef class Rows:
             copy, original, share = &self.copies[row, 0], &self.originals[row, 0], self.shares[row]
             shared = layout.shared + self.copied[row] * layout.stride
             for at in range(layout.stride):
-                shared[at] += share * (copy[at] - original[at])
+                # Subtracted, so that a frozen row keeps even the sign of its zeros.
+                shared[at] -= share * (original[at] - copy[at])

@@ -13,6 +13,8 @@ from fastvec.training.block import MOST_EXAMPLES
 ONE_CHUNK = 1 << 14
 SMALLEST_CHUNK, LARGEST_CHUNK = 1 << 12, 1 << 16
 ROUNDS_WANTED = 128
+# On a large corpus, a thread's chunks between two exchanges over the network.
+CHUNKS_PER_ROUND = 16
 # Multiply-adds in a chunk, at most: about a tenth of a second, so that Ctrl-C is heard.
 CHUNK_WORK = 4e8
 
@@ -89,17 +91,30 @@ def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int) -> int
     return max(min(wanted, int(CHUNK_WORK / work_per_token), corpus_tokens), 1)
 
 
+def merge_shares(predictions: NDArray[Any], alpha: float, copies: int) -> Floats:
+    """For rows that several copies train apart with so many `predictions`, the share of each one's change.
+
+    Changes to a row that hardly moves add up. A row that every copy brings close to its optimum would
+    overshoot, so its changes are averaged.
+    """
+    convergence = -np.expm1(-predictions * alpha * STIFFNESS)
+    return np.asarray(1 / np.maximum(copies * convergence / STABLE_GAIN, 1), np.float32)
+
+
+def rounds_per_epoch(chunks_per_thread: int) -> int:
+    """How often ranks exchange their busiest rows."""
+    return max(min(chunks_per_thread, max(ROUNDS_WANTED, chunks_per_thread // CHUNKS_PER_ROUND)), 1)
+
+
 def hot_row_shares(
     touches: NDArray[Any], predictions_per_touch: float, alpha: float, threads: int, chunks: int
 ) -> Floats:
     """For the first rows, which each thread copies, the share of its change that it adds back.
 
-    `touches` is how often a chunk meets each row. Changes to a row that a chunk hardly moves add up.
-    A row that every thread brings close to its optimum would overshoot, so its changes are averaged.
-    That slows its learning, so a row is copied only if it still gets enough of that in an epoch.
+    `touches` is how often a chunk meets each row. Averaging slows a row's learning, so it is copied only
+    if it still gets enough of that in an epoch.
     """
-    convergence = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
-    shares = 1 / np.maximum(threads * convergence / STABLE_GAIN, 1)
+    shares = merge_shares(touches * predictions_per_touch, alpha, threads)
     hot = (
         (threads > 1)
         & (touches >= HOT_TOUCHES)

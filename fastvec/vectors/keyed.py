@@ -144,11 +144,14 @@ class KeyedVectors(Evaluation, Saveable, kind="KeyedVectors"):
             raise ValueError(
                 f"{os.fspath(fname)} has vectors of size {other.vector_size}, not {self.vector_size}"
             )
-        self._set_trained(self._known_rows(other.index_to_key), other.vectors, lockf)
+        self._set_trained(rows := self._known_rows(other.index_to_key), other.vectors)
+        self._lock(rows, lockf)
         logger.info("took %d of %d vectors from %s", len(other), len(self), fname)
 
-    def _set_trained(self, rows: NDArray[Any], vectors: NDArray[Any], lockf: float) -> None:
+    def _set_trained(self, rows: NDArray[Any], vectors: NDArray[Any]) -> None:
         self._writable_vectors()[rows] = vectors
+
+    def _lock(self, rows: NDArray[Any], lockf: float) -> None:
         self.vectors_lockf = np.array(np.broadcast_to(self.vectors_lockf, len(self)), np.float32)
         self.vectors_lockf[rows] = lockf
 
@@ -159,6 +162,7 @@ class KeyedVectors(Evaluation, Saveable, kind="KeyedVectors"):
         known = self if allow_inference else self.key_to_index
         kept = [key for key in dict.fromkeys(keys) if key in known]
         result = KeyedVectors._from_rows(kept, self[kept], "")
+        result.preprocessing = self.preprocessing
         if copy_vecattrs and len(self):
             rows = self._known_rows(kept)
             for name, values in self.expandos.items():

@@ -22,6 +22,9 @@ RENAMED = {
 class VectorStore:
     """`vectors`, `index_to_key` and `key_to_index` are plain objects that callers may edit or replace."""
 
+    #: What made the keys from raw text, if `Prose` did. A word that is no key is looked up through it.
+    preprocessing: Any = None
+
     def __init__(
         self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32, mapfile_path: None = None
     ) -> None:
@@ -113,9 +116,14 @@ class VectorStore:
             self.__dict__["_key_kinds"] = self.key_to_index, len(self.key_to_index), answer
         return bool(answer)
 
+    def _as_trained(self, word: Any) -> Any:
+        return self.preprocessing.key_for(word) if self.preprocessing and isinstance(word, str) else word
+
     def get_index(self, key: Any, default: int | None = None) -> int:
         """The key's row. Where no key is an integer, an integer stands for that row."""
         row = self.key_to_index.get(key)
+        if row is None and self.preprocessing is not None:
+            row = self.key_to_index.get(self._as_trained(key))
         if row is not None:
             return row
         if isinstance(key, Integral) and 0 <= int(key) < len(self) and not self._has_integer_keys():

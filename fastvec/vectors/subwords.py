@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastvec.arrays import Floats, Ids, Longs, grown, kernel_ready, trainable, unit_rows
+from fastvec.arrays import Floats, Ids, Longs, grown, readable, trainable, unit_rows
 from fastvec.checks import whole_number
 from fastvec.vectors.keyed import KeyedVectors
 from fastvec.vectors.ngrams import add_rows, ngram_buckets
@@ -86,11 +86,9 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
         return np.split(rows, starts[1:-1])
 
     def _add_ngrams(self, starts: Longs, rows: Ids, sums: Floats) -> None:
-        if len(rows) and len(self.vectors_ngrams) != self.bucket:
-            raise ValueError(
-                f"vectors_ngrams has {len(self.vectors_ngrams):,} rows, but bucket is {self.bucket:,}"
-            )
-        add_rows(kernel_ready(self.vectors_ngrams), starts, rows, sums)
+        if len(rows):
+            shape = self.bucket, self.vector_size
+            add_rows(readable("vectors_ngrams", self.vectors_ngrams, shape), starts, rows, sums)
 
     def _combine(self, starts: Longs, rows: Ids) -> None:
         self.vectors = trainable("vectors", self.vectors, self.vectors_vocab.shape)
@@ -110,7 +108,7 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
         """Zeros for an unknown word that is too short to have an n-gram."""
         if self.has_index_for(word) or word not in self:
             return super().get_vector(word, norm)
-        starts, rows = _groups([word], self.min_n, self.max_n, self.bucket)
+        starts, rows = _groups([self._as_trained(word)], self.min_n, self.max_n, self.bucket)
         total = np.zeros((1, self.vector_size), np.float32)
         self._add_ngrams(starts, rows, total)
         return unit_rows(total[0]) if norm else np.asarray(total[0] / max(len(rows), 1))
@@ -134,13 +132,17 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
         if len(self.vectors_vocab_lockf) > 1:
             self.vectors_vocab_lockf = self.vectors_vocab_lockf[rows]
 
-    def _set_trained(self, rows: NDArray[Any], vectors: NDArray[Any], lockf: float) -> None:
-        """Moves the words' own rows so that the means come out as given. Their n-grams stay free."""
+    def _set_trained(self, rows: NDArray[Any], vectors: NDArray[Any]) -> None:
+        """Moves the words' own rows so that the means come out as given."""
         self.adjust_vectors()
         self.vectors_vocab = np.require(self.vectors_vocab, requirements="W")
         self.vectors_vocab[rows] += (vectors - self.vectors[rows]) * (
             1 + np.diff(self.ngrams_of_keys()[0])[rows, None]
         )
-        super()._set_trained(rows, vectors, lockf)
+        super()._set_trained(rows, vectors)
+
+    def _lock(self, rows: NDArray[Any], lockf: float) -> None:
+        """The words' own rows. Their n-grams stay free."""
+        super()._lock(rows, lockf)
         self.vectors_vocab_lockf = np.array(np.broadcast_to(self.vectors_vocab_lockf, len(self)), np.float32)
         self.vectors_vocab_lockf[rows] = lockf

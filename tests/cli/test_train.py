@@ -7,7 +7,7 @@ import pytest
 
 from fastvec import GloVe, Word2Vec
 from fastvec.cli import main
-from fastvec.cli.train import RECIPE
+from fastvec.cli.settings import RECIPE
 from tests.samples import as_text, topic_sentences
 
 

@@ -18,7 +18,8 @@ from fastvec.models import fasttext, keyedvectors, phrases
 
 TESTS = Path(find_spec("gensim").origin).parent / "test"
 LISTS = tomllib.loads(Path(__file__).with_name("differences.toml").read_text())
-SLOW = LISTS.pop("slow")["tests"]
+# These start a process that imports the real gensim, so they say nothing about fastvec.
+ELSEWHERE = "stand_alone_script"
 REASONS = {test: f"{kind}: {reason}" for kind, tests in LISTS.items() for test, reason in tests.items()}
 PRIVATE = NonCallableMock(spec=[])
 
@@ -74,10 +75,6 @@ def name_of(item):
     return ".".join([item.path.stem.removeprefix("test_"), *item.nodeid.split("::")[1:]])
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: takes many seconds")
-
-
 def pytest_collection_modifyitems(items):
     """A listed test must fail, so that the list cannot go stale."""
     # One file imports a class of another, whose tests would count twice.
@@ -85,5 +82,5 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if reason := REASONS.get(name_of(item)):
             item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
-        if name_of(item) in SLOW:
-            item.add_marker(pytest.mark.slow)
+        if ELSEWHERE in item.name:
+            item.add_marker(pytest.mark.skip("runs gensim's own script in another process"))

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import Longs
+from fastvec.arrays import Longs, checksum
 from fastvec.checks import flag, real_number, whole_number
 from fastvec.corpus import Corpus
 from fastvec.files import FilePath, check_writable
 from fastvec.formats import stanford
 from fastvec.machine import memory_budget, worker_count
 from fastvec.training.glove.counter import Counting, count_pairs
-from fastvec.training.glove.tiles import Tiles
+from fastvec.training.glove.tiles import Tiles, group_count
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -88,7 +88,7 @@ class Cooccurrence:
     ) -> Self:
         self = cls.__new__(cls)
         self.words, self.counts = words, counts
-        self.tiles = Tiles(len(words), 2 * size, False, budget // 2, temp_dir)
+        self.tiles = Tiles(group_count(len(words), 2 * size), False, budget // 2, temp_dir)
         with self.tiles.filling():
             for rows, columns, values in blocks:
                 values = values.astype(np.float32)
@@ -176,6 +176,10 @@ class Cooccurrence:
             part = slice(stop, stop := stop + len(entries[0]))
             rows[part], columns[part], values[part] = entries
         return csr_array((values, (rows, columns)), shape=(len(self.words), len(self.words)))
+
+    def fingerprint(self) -> list[int]:
+        """Numbers that tell this matrix from others."""
+        return [self.nnz, sum(checksum(values) for _, _, values in self.tiles.entries())]
 
     @property
     def nnz(self) -> int:

@@ -18,8 +18,10 @@ from fastvec.corpus.counts import keep_chances
 from fastvec.corpus.spill import Spill
 from fastvec.files import FilePath
 from fastvec.machine import ordered_map
+from fastvec.training.cluster import ALONE, Cluster
+from fastvec.training.glove.dealing import totalled
 from fastvec.training.glove.summing import ENTRY, Segment, Summer
-from fastvec.training.glove.tiles import Dealt, Tiles
+from fastvec.training.glove.tiles import Dealt, Tiles, group_count
 from fastvec.training.sentences import Sentences, word_fates
 
 logger = logging.getLogger(__name__)
@@ -44,6 +46,7 @@ class Counting:
     memory: int
     workers: int
     temp_dir: FilePath | None
+    cluster: Cluster = ALONE
 
 
 def integer_weights(reach: int, by_distance: bool, commonest: int) -> NDArray[np.uint64]:
@@ -77,9 +80,10 @@ class _Counter:
         self.weights = integer_weights(self.reach, settings.distance_weighting, int(present.max(initial=1)))
         looks = present * chances * self.reach * (1 + settings.symmetric)
         entries = np.minimum(looks, self.words)
-        self.tiles = Tiles(
-            self.words, int(entries.sum()), settings.symmetric, settings.memory // 4, settings.temp_dir
-        )
+        everywhere = looks.copy()
+        settings.cluster.add_up(everywhere)
+        groups = group_count(self.words, int(np.minimum(everywhere, self.words).sum()), settings.cluster.size)
+        self.tiles = Tiles(groups, settings.symmetric, settings.memory // 4, settings.temp_dir)
         in_flight = 2 * settings.workers + 1
         self.strip_entries = min(
             max(settings.memory // BUDGET_PER_STRIP_ENTRY // in_flight, 4096), LARGEST_STRIP
@@ -153,4 +157,4 @@ def count_pairs(corpus: Corpus, keys: list[Any], counts: Longs, settings: Counti
     counter = _Counter(corpus, keys, counts, settings)
     with counter.tiles.filling():
         counter.count()
-    return counter.tiles
+    return totalled(counter.tiles, settings.cluster) if settings.cluster.size > 1 else counter.tiles

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastvec.arrays import ROWS_AT_ONCE, Floats, grown, padded
+from fastvec.training.cluster import Cluster
 from fastvec.training.driver import DIVERGED_LOSS, Plan, Tally
+from fastvec.training.glove.dealing import Rotation
 from fastvec.training.glove.fitting import BIAS_LANES, Fitter
 from fastvec.training.glove.tiles import Tiles
 
@@ -48,12 +50,13 @@ class GloVeJob:
     learning_rates: list[float]
     seed: int
     epochs_before: int
+    cluster: Cluster
     unit = "pairs"
 
     def plan(self, epoch: int) -> Plan:
         tiles, groups, (words, contexts) = self.tiles, self.tiles.groups, self.sides()
         rng = np.random.default_rng([self.seed, self.epochs_before + epoch])
-        shifts, seed = rng.permutation(groups).tolist(), int(rng.integers(1 << 62))
+        rotation, seed = Rotation(self.cluster, groups, (words, contexts), rng), int(rng.integers(1 << 62))
         fitters: dict[int, Fitter] = {}
 
         def run(worker: int, tile: tuple[int, int]) -> Tally:
@@ -65,6 +68,5 @@ class GloVeJob:
             )
             return Tally(cost, count, count, count)
 
-        diagonals = ([(group, (group + shift) % groups) for group in range(groups)] for shift in shifts)
-        stable = self.learning_rates[epoch] <= STABLE_RATE
-        return Plan(tiles.count, diagonals, run, DIVERGED_LOSS if stable else SCATTERED_COST)
+        limit = DIVERGED_LOSS if self.learning_rates[epoch] <= STABLE_RATE else SCATTERED_COST
+        return Plan(tiles.count // self.cluster.size, rotation.stages, run, limit, rotation.exchange)

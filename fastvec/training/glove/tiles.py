@@ -26,6 +26,12 @@ class Dealt(NamedTuple):
     on_diagonal: int
 
 
+def group_count(words: int, expected_pairs: int, ranks: int = 1) -> int:
+    wanted = max(min(math.isqrt(expected_pairs // TILE_PAIRS), MOST_GROUPS), -(-words // LARGEST_GROUP))
+    # Odd for each rank, so that the rows of a group spread over all cache sets.
+    return (-(-wanted // ranks) | 1) * ranks
+
+
 class Tiles:
     """Word w belongs to group w % groups, and a tile holds the pairs between two groups.
 
@@ -33,15 +39,13 @@ class Tiles:
     symmetric and stores one triangle. Past `memory` bytes, the pairs lie in a temporary file.
     """
 
-    def __init__(
-        self, words: int, expected_pairs: int, mirrored: bool, memory: int, temp_dir: FilePath | None
-    ) -> None:
-        wanted = min(math.isqrt(expected_pairs // TILE_PAIRS), MOST_GROUPS)
-        # Odd, so that the rows of a group spread over all cache sets.
-        self.groups = max(wanted, -(-words // LARGEST_GROUP)) | 1
-        self.mirrored, self.count = mirrored, 0
+    def __init__(self, groups: int, mirrored: bool, memory: int, temp_dir: FilePath | None) -> None:
+        self.groups, self.mirrored, self.count = groups, mirrored, 0
         self._store = Spill(PAIR, temp_dir, memory)
         self._appended = [np.empty((0, 3), np.int64)]
+
+    def empty_copy(self) -> "Tiles":
+        return Tiles(self.groups, self.mirrored, self._store.memory, self._store.temp_dir)
 
     def deal(self, rows: Ids, columns: Ids, values: Floats) -> Dealt:
         """Sort some entries by tile. Any thread may call this."""
@@ -53,6 +57,13 @@ class Tiles:
         self._appended.append(np.stack([tiles, stops - dealt.tile_sizes[tiles], stops], axis=1))
         self._store.append(dealt.pairs)
         self.count += len(dealt.pairs) + self.mirrored * (len(dealt.pairs) - dealt.on_diagonal)
+
+    def append_tile(self, row_group: int, column_group: int, pairs: Records, counted: bool = True) -> None:
+        start = self._store.length
+        self._appended.append(np.array([[row_group * self.groups + column_group, start, start + len(pairs)]]))
+        self._store.append(pairs)
+        on_diagonal = np.count_nonzero(pairs["word"] == pairs["context"]) if row_group == column_group else 0
+        self.count += counted * (len(pairs) + self.mirrored * (len(pairs) - int(on_diagonal)))
 
     @contextmanager
     def filling(self) -> Iterator[None]:
@@ -71,7 +82,7 @@ class Tiles:
     def stored(self, row_group: int, column_group: int) -> list[Records]:
         tile = row_group * self.groups + column_group
         fragments = self._fragments[self._first_fragments[tile] : self._first_fragments[tile + 1]]
-        return [self._store.read(start, stop) for start, stop in fragments.tolist()]
+        return [self._store.read(start, stop) for start, stop in fragments.tolist() if start < stop]
 
     def entries(self) -> Iterator[tuple[Ids, Ids, Floats]]:
         """The whole matrix, as rows, columns and values, a piece at a time."""

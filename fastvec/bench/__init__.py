@@ -1,0 +1,1 @@
+"""Measuring throughput, for `fastvec bench` and for benchmarks/."""

@@ -1,0 +1,112 @@
+"""What the trainer sees, written out for people."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from fastvec.checks import near_spellings, printable, whole_number
+from fastvec.corpus import Corpus
+from fastvec.corpus.counts import keep_chances
+from fastvec.corpus.sources import Respelled
+from fastvec.explore.tables import made_folder, table_lines, write_table
+from fastvec.files import FilePath, open_bytes
+from fastvec.models import Doc2Vec, Word2Vec
+from fastvec.models.callbacks import CallbackAny2Vec
+from fastvec.training.cluster import ALONE
+from fastvec.training.predictive import PredictiveJob
+
+FILES = (
+    "counts.tsv", "dictionary.tsv", "disregarded.tsv", "ids.txt", "unknown.txt", "start.txt", "samples.tsv",
+)  # fmt: skip
+
+
+def _samples(model: Word2Vec, corpus: Corpus, count: int) -> Iterator[list[str]]:
+    """Runs the first chunks of the first epoch as one worker would, with blocks recorded, not trained."""
+    weights, keys = model._weights()._replace(ngrams=None, tree_targets=None), model.wv.index_to_key
+    log: list[Any] = []
+    job = PredictiveJob(
+        model._settings(model.epochs, model.alpha, None), 1, lambda: corpus, lambda: weights, ALONE
+    )
+    plan = job.plan(0, log)
+
+    def word(matrix: Any, address: int) -> str:
+        return str(keys[(address - matrix.ctypes.data) // matrix.strides[0]])
+
+    for task in plan.stages[0]:
+        plan.run(0, task)
+        for addresses, targets in log:
+            inputs = " ".join(word(weights.words, address) for address in addresses)
+            met = [(word(weights.noise_targets, at), hits) for at, trials, hits in targets if trials > 1e-4]
+            negatives = " ".join(target for target, hits in met if not hits)
+            for predicted in (target for target, hits in met if hits):
+                if (count := count - 1) < 0:
+                    return
+                yield [inputs, predicted, negatives] if model.sg else [predicted, inputs, negatives]
+        log.clear()
+
+
+def inspect_training(model: Word2Vec, corpus: Corpus, folder: FilePath, samples: int = 1000) -> None:
+    """Write the files that docs/explore.md lists. An empty model gets its vocabulary; none is trained."""
+    if not isinstance(model, Word2Vec) or isinstance(model, Doc2Vec):
+        raise ValueError(f"inspection is for Word2Vec and FastText, not for {type(model).__name__}")
+    corpus, samples = model._encode(corpus), whole_number("samples", samples, 0)
+    if not len(model.wv):
+        model.build_vocab(corpus)
+    counts, dictionary, disregarded, ids, unknown, start, sampled = (
+        made_folder(folder) / name for name in FILES
+    )
+    wv, order = model.wv, corpus.word_counts.commonest(0)
+    rows = corpus.word_counts.places_in(wv.index_to_key).tolist()
+    counted = list(zip(corpus.word_counts.words_at(order), corpus.counts[order].tolist(), strict=True))
+    write_table(counts, ["word", "count"], counted)
+    write_table(
+        disregarded, ["word", "count"], (entry for entry in counted if entry[0] not in wv.key_to_index)
+    )
+    totals = wv.expandos["count"]
+    chances = np.round(keep_chances(totals, model.sample), 4).tolist()
+    entries = zip(range(len(wv)), wv.index_to_key, totals.tolist(), chances, strict=True)
+    write_table(dictionary, ["id", "word", "count", "chance_kept"], entries)
+    mark = "UNK"
+    while mark in wv.key_to_index:
+        mark = f"<{mark}>"
+    Corpus(Respelled(corpus, lambda _: [str(row) if row >= 0 else "" for row in rows])).save_text(ids)
+    shown = [str(word) if row >= 0 else mark for word, row in zip(corpus.words, rows, strict=True)]
+    Corpus(Respelled(corpus, lambda _: shown)).save_text(unknown)
+    wv.save_word2vec_format(start)
+    drawn = _samples(model, corpus, samples) if model.negative else ()
+    write_table(sampled, ["centre", "context", "negatives"], drawn)
+
+
+class Watch(CallbackAny2Vec):
+    """Prints some words' neighbours after each epoch, keeps them in `history`, and adds them to a `log`."""
+
+    def __init__(self, words: Iterable[Any], topn: int = 8, log: FilePath | None = None) -> None:
+        if isinstance(words, str):
+            raise TypeError(f"words must be a list: write {words.split(',')}")
+        self.words, self.topn, self.log = list(words), topn, log
+        #: (epoch, word, neighbour, cosine)
+        self.history: list[tuple[int, Any, Any, float]] = []
+
+    def _write(self, rows: Iterable[Iterable[Any]], model: Any) -> None:
+        if self.log is not None and not model._cluster.rank:
+            with open_bytes(self.log, "ab") as file:
+                file.writelines(table_lines(rows))
+
+    def on_train_begin(self, model: Any) -> None:
+        for word in self.words:
+            if word not in model.wv:
+                near = near_spellings(str(word), model.wv.index_to_key)
+                raise ValueError(f"{word!r} cannot be watched: it is not in the vocabulary.{near}")
+        self._write([] if model.loss_history else [["epoch", "word", "neighbour", "cosine"]], model)
+
+    def on_epoch_end(self, model: Any) -> None:
+        epoch, before = len(model.loss_history), len(self.history)
+        for word in self.words:
+            found = model.wv.most_similar([word], topn=self.topn)
+            self.history += [(epoch, word, neighbour, round(cosine, 4)) for neighbour, cosine in found]
+            if not model._cluster.rank:
+                print(
+                    printable(f"epoch {epoch}  {word}: {', '.join(str(key) for key, _ in found)}"), flush=True
+                )
+        self._write(self.history[before:], model)

@@ -1,0 +1,25 @@
+"""A map as one HTML file that needs no network."""
+
+import html
+import json
+from importlib.resources import files
+from string import Template
+
+from fastvec.checks import optional_module
+from fastvec.explore.maps import WordMap
+from fastvec.files import FilePath, replacing
+
+
+def write_page(words: WordMap, path: FilePath) -> None:
+    data = {
+        "labels": words.labels,
+        "points": words.points.round(4).tolist(),
+        "highlighted": words.highlighted,
+    }
+    page = Template((files(__package__) / "page.html").read_text("utf-8")).substitute(
+        caption=html.escape(words.caption),
+        data=json.dumps(data).replace("<", "\\u003c"),
+        plotly=optional_module("plotly.offline", "plot").get_plotlyjs(),
+    )
+    with replacing(path) as file:
+        file.write(page.encode())

@@ -1,0 +1,122 @@
+"""Real MPI jobs."""
+
+import gzip
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastvec
+from fastvec import Corpus, TextFiles
+from fastvec.corpus import text as text_module
+from fastvec.corpus.shares import share_of
+from tests.samples import as_text, topic_purity, topic_sentences
+
+SENTENCES = topic_sentences(6000)
+PRELUDE = """
+import sys, numpy as np, fastvec
+from mpi4py.MPI import COMM_WORLD as world
+from fastvec.models import checkpoints
+from fastvec.models.callbacks import CallbackAny2Vec
+from fastvec.training.glove import tiles
+tiles.TILE_PAIRS = 100
+small = dict(corpus_file="input.txt", vector_size=16, sample=0, workers=1, distributed=True)
+"""
+
+
+@pytest.fixture
+def launch(write, tmp_path):
+    write(as_text(SENTENCES))
+
+    def launch(*arguments, ranks=2):
+        command = [Path(sys.executable).with_name("mpiexec"), "-n", str(ranks), sys.executable, *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+
+    return launch
+
+
+@pytest.mark.parametrize("parts", [2, 3, 7])
+def test_shares_make_up_the_whole(write, monkeypatch, parts):
+    text = as_text(SENTENCES[:300])
+    files = TextFiles(
+        [
+            write(text, "a"),
+            write("", "b"),
+            write(text.replace("\n", "\r\n"), "c"),
+            write(gzip.compress(b"x y"), "d.gz"),
+        ]
+    )
+    for source in files, SENTENCES, np.arange(900).reshape(-1, 3):
+        shares = [Corpus(share_of(source, part, parts)) for part in range(parts)]
+        assert [sentence for share in shares for sentence in share] == list(Corpus(source))
+        assert max(map(len, shares)) < 1.1 * min(map(len, shares))
+    monkeypatch.setattr(text_module, "BLOCK_BYTES", 500)
+    unbroken = [
+        write(text.encode("utf-16"), "e"),
+        write(text.replace("\n", " "), "f"),
+        write(gzip.compress(text.encode()), "g.gz"),
+    ]
+    for source in *map(TextFiles, unbroken), Corpus(SENTENCES[:300]):
+        shares = [Corpus(share_of(source, part, parts)) for part in range(parts)]
+        assert sum((Counter(share.word_counts.as_dict()) for share in shares), Counter()) == Counter(
+            text.split()
+        )
+        assert all(share.token_count for share in shares)
+
+
+@pytest.mark.parametrize("model", ["word2vec", "fasttext --bucket 999", "glove"])
+def test_command_agrees_on_the_vocabulary_and_learns(launch, tmp_path, model):
+    done = launch(*f"-m fastvec train input.txt --distributed -o out --sample 0 --model {model}".split())
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("Wrote") == 1
+    trained, alone = fastvec.load(tmp_path / "out"), fastvec.Word2Vec(SENTENCES, epochs=1)
+    assert trained.wv.index_to_key == alone.wv.index_to_key
+    assert np.array_equal(trained.wv.expandos["count"], alone.wv.expandos["count"])
+    assert trained.corpus_total_words == 60_000
+    assert topic_purity(trained.wv) > 0.98
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_ranks_end_with_the_same_weights_and_one_processs_loss(launch, ranks):
+    script = """
+for cls, options in (fastvec.Word2Vec, dict(sg=1, hs=1)), (fastvec.GloVe, {}), (fastvec.GloVe, dict(symmetric=0)):
+    model, alone = cls(**small, **options), cls(**small | options | dict(distributed=False))
+    for array in model._trained_arrays():
+        assert np.array_equal(array, world.bcast(array))
+    assert abs(model.loss_history[-1] / alone.loss_history[-1] - 1) < 0.25, (model.loss_history, alone.loss_history)
+    assert model.train(corpus_file="input.txt", epochs=1) == alone.train(corpus_file="input.txt", epochs=1)
+"""
+    done = launch("-c", PRELUDE + script, ranks=ranks)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("model", ["Word2Vec", "GloVe"])
+def test_failing_rank_ends_the_job_which_then_resumes(launch, model):
+    script = f"""
+save, saves = checkpoints.Checkpoint.save, []
+def failing(self, position):
+    save(self, position)
+    saves.append(1)
+    if sys.argv[1] == "fail" and world.rank == 1 and len(saves) == 9:
+        raise OSError("the disk caught fire")
+checkpoints.Checkpoint.save = failing
+model = fastvec.{model}(**small, epochs=4, checkpoint="run", checkpoint_seconds=1e-9, resume=True)
+resumed = len(saves)
+unbroken = fastvec.{model}(**small, epochs=4, checkpoint="other", checkpoint_seconds=1e-9)
+assert len(saves) - 2 * resumed == 9
+assert np.array_equal(model.wv.vectors, unbroken.wv.vectors) and model.loss_history == unbroken.loss_history
+"""
+    failed = launch("-c", PRELUDE + script, "fail")
+    assert failed.returncode
+    assert "the disk caught fire" in failed.stderr
+    resumed = launch("-c", PRELUDE + script, "resume")
+    assert resumed.returncode == 0, resumed.stderr
+
+
+@pytest.mark.parametrize("end", ["sys.exit(3)", "1 / 0", "import os; os.kill(os.getpid(), 9)"])
+def test_rank_that_ends_between_calls_leaves_no_one_waiting(launch, end):
+    script = f"model = fastvec.Word2Vec(**small)\nif world.rank: {end}\nmodel.train(corpus_file='input.txt')"
+    assert launch("-c", PRELUDE + script).returncode

@@ -1,0 +1,180 @@
+import json
+import pickle
+import textwrap
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fastvec
+from fastvec import Preprocessing, Prose, Word2Vec
+from fastvec.cli import main
+from fastvec.text import sentences
+from fastvec.text.prose import texts_of
+
+PARAGRAPH = (
+    "Mr. Woodhouse had two daughters, and they loved Miss Taylor. “Poor Miss Taylor! I wish she were "
+    "here again. What a pity!” said he. The _whale_, the Whale; the whale."
+)
+SENTENCES = [
+    "Mr. Woodhouse had two daughters, and they loved Miss Taylor.",
+    "“Poor Miss Taylor!",
+    "I wish she were here again.",
+    "What a pity!” said he.",
+    "The _whale_, the Whale; the whale.",
+]
+BOOK = "\n\n".join([textwrap.fill(PARAGRAPH, 50)] * 8)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("Don\u2019t say 'don't'--it's well-known", "don't say don't it's well known"),
+        (unicodedata.normalize("NFD", "Café naïve Ångström"), "café naïve ångström"),
+        ("Привет, МИР! Ёж.", "привет мир ёж"),
+        ("नमस्ते दुनिया। हिन्दी", "नमस्ते दुनिया हिन्दी"),
+        ("ΟΔΟΣ, \ufb01sh co\u00adop", "οδος fish coop"),
+        ("3.14, 1,000 and 2. x_y _z_ a,b v2", "3.14 1,000 and 2 x_y z a b v2"),
+        ("می\u200cخواهم 👩\u200d👩\ufe0f ok\u200bgo", "می\u200cخواهم ok go"),
+        ("北京abc大学 한국어", "北 京 abc 大 学 한국어"),
+    ],
+)
+def test_words_of_any_script(text, tokens):
+    assert Preprocessing()(text) == Prose([text], sentences=False)[0] == tokens.split()
+
+
+@given(st.lists(st.text(st.characters() | st.sampled_from("a1 '._\n\u0301"))))
+def test_no_letter_is_lost_and_texts_stay_apart(texts):
+    reader, corpus = Preprocessing(), Prose(texts, sentences=False)
+    assert list(corpus) == list(map(reader, texts))
+    for text in texts:
+        assert list(filter(str.isalpha, "".join(reader._words(text)))) == list(filter(str.isalpha, text))
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_hard_wrapped_prose_keeps_its_sentences(write, newline):
+    assert list(texts_of(write(f"CHAPTER I\n\n{BOOK}".replace("\n", newline)), None, True, "en")) == [
+        "CHAPTER I",
+        *SENTENCES * 8,
+    ]
+
+
+def test_an_endless_paragraph_gives_the_same_sentences(monkeypatch):
+    monkeypatch.setattr(sentences, "CHARACTERS_AT_ONCE", 300)
+    assert list(texts_of([" ".join([PARAGRAPH] * 30)], None, True, "en")) == SENTENCES * 30
+
+
+def test_steps_and_languages():
+    assert Preprocessing(stop_words=True, stem=True)("The man\u2019s daughters weren\u2019t running") == [
+        "man",
+        "daughter",
+        "run",
+    ]
+    assert Preprocessing(lemmatize=True, stop_words=["THE"])("The mice were running") == [
+        "mouse",
+        "be",
+        "run",
+    ]
+    assert Preprocessing("ru", stop_words=True, stem=True)("и книгами") == ["книг"]
+    assert Preprocessing("tr")("ISPARTA İzmir") == ["\u0131sparta", "izmir"]
+    for options in {"stem": True}, {"stop_words": True}, {"lemmatize": True}:
+        with pytest.raises(ValueError, match="xx"):
+            Preprocessing("xx", **options)
+
+
+def test_each_distinct_word_is_respelled_once(monkeypatch):
+    reader, seen = Preprocessing(), []
+    monkeypatch.setattr(Preprocessing, "respell", lambda self, words: seen.extend(words) or words)
+    Prose(["a b a"] * 50, sentences=False, preprocessing=reader)
+    assert seen.count("b") == 1
+
+
+def test_vectors_remember_the_steps_through_saving(write, tmp_path):
+    model = Word2Vec(Prose(write(BOOK), stop_words=True, stem=True, phrases=True), min_count=1, sample=0)
+    model.save(tmp_path / "model")
+    for wv in model.wv, fastvec.load(tmp_path / "model").wv, pickle.loads(pickle.dumps(model)).wv:
+        assert wv.get_index("Mr. Woodhouse") == wv.key_to_index["mr_woodhous"]
+        assert wv.most_similar("Whales") == wv.most_similar("whale")
+        assert "the" not in wv
+        assert Prose(["Loved Miss Taylor"], preprocessing=wv.preprocessing)[0] == wv.preprocessing(
+            "Loved Miss Taylor"
+        )
+
+
+def test_a_tokenizer_plugs_in_and_is_asked_for_again(tmp_path):
+    def pairs(text):
+        return [text[at : at + 2] for at in range(0, len(text), 2)]
+
+    corpus = Prose(["北京大学。", "大学北京。"], language="zh", tokenizer=pairs)
+    assert list(corpus) == [["北京", "大学"], ["大学", "北京"]]
+    Word2Vec(corpus, min_count=1, sample=0).save(tmp_path / "model")
+    wv = fastvec.load(tmp_path / "model").wv
+    assert "北京" in wv
+    with pytest.raises(ValueError, match="tokenizer = function"):
+        wv.preprocessing("北京")
+
+
+ROWS = ['Hello, "big" world', "", "two\nlines é"]
+TABLES = {
+    "plain.csv": 'id,text\n1,"Hello, ""big"" world"\n2,\n3,"two\nlines é"\n',
+    "excel.csv": '\ufeffsep=;\r\nMy title\r\n\r\nid; Text \r\n1;"Hello, ""big"" world"\r\n2;\r\n;\r\n3;"two\r\nlines é"',
+    "tabs.tsv": 'text\tid\nHello, "big" world\t1\n\t2\n"two\nlines é"\t3\n',
+    "lines.jsonl": "\n\n".join(json.dumps({"text": row or None}) for row in ROWS),
+    "array.json": json.dumps([{"text": row} for row in ROWS], indent=1),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_column_of_any_table(write, name):
+    assert list(texts_of(write(TABLES[name], name), "text", False, "en")) == ROWS
+    with pytest.raises(ValueError, match="--column"):
+        Prose(write(TABLES[name], name))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "id,body\n1,x\n", "no column 'text'. It has 'id', 'body'"),
+        ("a.csv", "id,text\n1,x\n2,red, green\n", "line 3 .* 3 fields"),
+        ("a.csv", 'id,text\n1,"open\n2,x\n', "line 2 "),
+        ("a.csv", "text,text\n", "2 columns"),
+        ("a.jsonl", '{"text": "x"}\n{"text": "y\n', "not JSON at line 2"),
+        ("a.jsonl", '{"text": "x"}\n{"body": "y"}\n', "line 2 .* no column"),
+    ],
+)
+def test_a_broken_table_names_the_place(write, name, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        Prose(write(content, name), column="text")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "kept", "absent"),
+    [
+        (BOOK, "", "whale", "Whale;"),
+        (BOOK, "--tokens", "Whale;", "whale"),
+        (BOOK, "--stem", "daughter", "daughters"),
+        (
+            "Mr. Smith , a C++ coder , saw New_York and the big old Whale at sea today once more and was glad of it , as we all know he often is , you see .\n"
+            * 9,
+            "",
+            "C++",
+            "c",
+        ),
+        ("SKU-1 SKU-2 sku-1 u.s. 3.5\n" * 9, "", "SKU-1", "sku"),
+        (BOOK.lower(), "--prose", "whale", "whale."),
+    ],
+)
+def test_command_tells_prose_from_tokens(write, tmp_path, text, options, kept, absent):
+    assert main(["train", str(write(text)), "-o", str(tmp_path / "model"), *options.split()]) == 0
+    keys = fastvec.load(tmp_path / "model").wv.key_to_index
+    assert kept in keys
+    assert absent not in keys
+
+
+@pytest.mark.parametrize(
+    "text", [BOOK.lower(), BOOK.replace("Miss T", "Miss_T"), "他说\uff0c今天很好。我们走吧。\n" * 9]
+)
+def test_command_asks_where_it_cannot_tell(write, tmp_path, capsys, text):
+    assert main(["train", str(write(text)), "-o", str(tmp_path / "model")]) == 1
+    assert "--prose" in capsys.readouterr().err
