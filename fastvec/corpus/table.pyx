@@ -1,7 +1,7 @@
 """A hash table that numbers byte strings in order of first appearance."""
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy
 
 from fastvec.hashing cimport mix
@@ -53,17 +53,17 @@ cdef class WordTable:
     """Words are given as `text` and `bounds`: word i is text[bounds[i, 0]:bounds[i, 1]]."""
 
     cdef Slot *slots
+    cdef uint8_t[::1] slot_bytes
     cdef int64_t mask, count, text_room
     cdef uint8_t *text  # Every word, each followed by a newline.
     cdef int64_t *starts
 
     def __cinit__(self):
-        self.mask = 63
+        self.mask = 511
         self.grow()
         self.starts[0] = 0
 
     def __dealloc__(self):
-        free(self.slots)
         free(self.text)
         free(self.starts)
 
@@ -79,23 +79,26 @@ cdef class WordTable:
     cdef inline int64_t home(self, Slot key) noexcept nogil:
         return mix(key.head + key.tail * <uint64_t>0x9E3779B97F4A7C15ULL) & self.mask
 
-    cdef int grow(self) except -1 nogil:
+    cdef int grow(self) except -1 with gil:
         cdef int64_t old_size = self.mask + 1 if self.slots else 0, size = 2 * (self.mask + 1), i, at
         cdef int64_t *starts = <int64_t *>realloc(self.starts, (size // 2 + 1) * sizeof(int64_t))
         if starts:
             self.starts = starts
         cdef Slot *old = self.slots
-        cdef Slot *slots = <Slot *>calloc(size, sizeof(Slot)) if starts else NULL
-        if not slots:
+        if not starts:
             raise MemoryError("no memory for more distinct words")
+        # From NumPy, which asks for huge pages: a large table misses the TLB on every word.
+        cdef uint8_t[::1] fresh = np.zeros(size * sizeof(Slot), np.uint8)
+        cdef Slot *slots = <Slot *>&fresh[0]
         self.slots, self.mask = slots, size - 1
-        for i in range(old_size):
-            if old[i].tail:
-                at = self.home(old[i])
-                while slots[at].tail:
-                    at = (at + 1) & self.mask
-                slots[at] = old[i]
-        free(old)
+        with nogil:
+            for i in range(old_size):
+                if old[i].tail:
+                    at = self.home(old[i])
+                    while slots[at].tail:
+                        at = (at + 1) & self.mask
+                    slots[at] = old[i]
+        self.slot_bytes = fresh
         return 0
 
     cdef inline Slot *slot_for(self, Slot key, const uint8_t *word, int64_t length) noexcept nogil:

@@ -6,11 +6,13 @@ from fastvec.simd cimport fv_block, fv_input
 @cython.final
 cdef class Block:
     cdef fv_block data
-    cdef list buffers, log
+    cdef float[:, ::1] buffer
+    cdef size_t taken
+    cdef list log
     cdef int inputs
     cdef double loss
 
-    cdef void *allocate(self, size_t floats) except NULL
+    cdef float *take(self, size_t floats) noexcept
     cdef void record(self) noexcept with gil
     cdef void run(self) noexcept nogil
 

@@ -8,6 +8,9 @@ from fastvec.arrays import aligned_zeros, padded
 
 MOST_EXAMPLES = FV_EXAMPLES
 
+cdef enum:
+    BUFFERS = 7
+
 
 @cython.final
 cdef class Block:
@@ -15,20 +18,21 @@ cdef class Block:
 
     def __init__(self, int size, size_t most_inputs, size_t most_targets):
         cdef size_t pairs = FV_EXAMPLES * most_targets + FV_LINE
-        self.buffers = []
+        cdef size_t inputs = FV_EXAMPLES * most_inputs * sizeof(fv_input) // 4
+        cdef size_t targets = most_targets * sizeof(float *) // 4, hidden = FV_EXAMPLES * padded(size)
+        self.buffer = aligned_zeros(1, inputs + targets + hidden + pairs * (3 + FV_LINE) + BUFFERS * FV_LINE)
         self.data.size = size
-        self.data.inputs = <fv_input *>self.allocate(FV_EXAMPLES * most_inputs * sizeof(fv_input) // 4)
-        self.data.targets = <float **>self.allocate(most_targets * sizeof(float *) // 4)
-        self.data.trials = <float *>self.allocate(pairs)
-        self.data.hits = <float *>self.allocate(pairs)
-        self.data.hidden = <float *>self.allocate(FV_EXAMPLES * padded(size))
-        self.data.partial_scores = <float *>self.allocate(pairs * FV_LINE)
-        self.data.steps = <float *>self.allocate(pairs)
+        self.data.inputs = <fv_input *>self.take(inputs)
+        self.data.targets = <float **>self.take(targets)
+        self.data.trials, self.data.hits = self.take(pairs), self.take(pairs)
+        self.data.hidden, self.data.steps = self.take(hidden), self.take(pairs)
+        self.data.partial_scores = self.take(pairs * FV_LINE)
 
-    cdef void *allocate(self, size_t floats) except NULL:
-        cdef float[:, ::1] buffer = aligned_zeros(1, floats)
-        self.buffers.append(buffer)
-        return &buffer[0, 0]
+    cdef float *take(self, size_t floats) noexcept:
+        """The next part of the buffer, which starts on a cache line."""
+        cdef float *part = &self.buffer[0, self.taken]
+        self.taken += (floats + FV_LINE - 1) // FV_LINE * FV_LINE
+        return part
 
     cdef void record(self) noexcept with gil:
         """For each example: the addresses of its inputs, and (address, trials, hits) for each target."""

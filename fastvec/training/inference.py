@@ -42,8 +42,9 @@ class Inference:
         weights = self.weights
         objectives: list[Objective] = []
         if weights.noise_targets is not None:
-            rows, reuse = Rows(weights.noise_targets, frozen=True), tuning.noise_reuse(weights.noise_targets)
-            objectives.append(NegativeSampling(rows, self._aliases, negative, reuse))
+            objectives.append(
+                NegativeSampling(Rows(weights.noise_targets, frozen=True), self._aliases, negative, 1)
+            )
         if weights.tree_targets is not None and weights.tree_paths is not None:
             objectives.append(
                 HierarchicalSoftmax(Rows(weights.tree_targets, frozen=True), *weights.tree_paths)
@@ -68,7 +69,7 @@ class Inference:
             min(settings.window, corpus.longest_sentence),
             min(corpus.longest_sentence, tuning.LARGEST_CHUNK),
         )
-        sharing = tuning.sharing_at(max(settings.alpha, settings.final_alpha))
+        sharing = tuning.sharing_to_infer(max(settings.alpha, settings.final_alpha), settings.bags)
 
         def task(documents: tuple[int, int]) -> None:
             sentences, objectives = (

@@ -81,11 +81,15 @@ class _Crew:
         candidates = touches[: tuning.HOT_BYTES // matrix[0].nbytes]
         return tuning.hot_row_shares(candidates, predictions, self.settings.alpha, self._threads, self.chunks)
 
-    def _note_traffic(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> None:
-        self.traffic.append(Traffic(matrix, touches * self.chunks, predictions))
+    def _note_traffic(self, matrix: Floats, touches: NDArray[Any]) -> None:
+        targets = [
+            rows for rows in (self.weights.noise_targets, self.weights.tree_targets) if rows is not None
+        ]
+        facing = self.weights.words if any(matrix is rows for rows in targets) else targets[0]
+        self.traffic.append(Traffic(matrix, touches * self.chunks, facing))
 
     def _rows(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Callable[[], Rows]:
-        self._note_traffic(matrix, touches, predictions)
+        self._note_traffic(matrix, touches)
         return partial(Rows, matrix, self._shares(matrix, touches, predictions))
 
     def _subword_sums(self) -> Callable[[Rows], Subwords | None]:
@@ -94,7 +98,7 @@ class _Crew:
             return lambda words: None
         (starts, members), sizes = groups, np.diff(groups[0])
         touches = np.bincount(members, np.repeat(self._touches, sizes))
-        self._note_traffic(matrix, touches, self._span)
+        self._note_traffic(matrix, touches)
         busy = np.flatnonzero(touches >= tuning.HOT_TOUCHES)
         busy = busy[np.argsort(-touches[busy], kind="stable")]
         shares = self._shares(matrix, touches[busy], self._span)
@@ -151,6 +155,8 @@ class _Crew:
             inputs = Inputs(words, self.weights.locks, self._subwords(words), self._tags, padding)
             self._learners[worker] = Learner(sentences, inputs, objectives, self.settings, tuning.MOST_WORDS)
         sharing = tuning.sharing_at(max(chunk.alpha, chunk.final_alpha) * self._crowding)
+        if self._tags is not None and self.settings.bags:
+            sharing = sharing._replace(examples=min(sharing.examples, tuning.EXAMPLES_WITH_TAGS))
         return Tally(*self._learners[worker].learn(chunk, sharing, log), chunk.stop - chunk.start)
 
 
@@ -195,9 +201,5 @@ class PredictiveJob:
             return Plan(tokens, [range(crew.chunks)], run)
         rounds = min(self._cluster.gather(tuning.rounds_per_epoch(crew.chunks // self._workers)))
         stages = [range(crew.chunks * n // rounds, crew.chunks * (n + 1) // rounds) for n in range(rounds)]
-        merger = Merger(self._cluster, crew.traffic, rounds)
-
-        def exchange(stage: int, settle: bool) -> None:
-            merger.exchange(stage, settle, settings.alpha - fall * (epoch + stage / rounds))
-
-        return Plan(tokens, stages, run, exchange=exchange)
+        merger = Merger(self._cluster, crew.traffic, rounds, tokens // self._workers)
+        return Plan(tokens, stages, run, exchange=merger.exchange)

@@ -19,10 +19,13 @@ cdef class Rows:
 
     def __init__(self, const float[:, ::1] matrix, shares=(), copied=None, frozen=False):
         cdef int64_t hot = min(len(shares), len(matrix)), stride = matrix.shape[1]
-        self.matrix, self.shares = matrix, np.asarray(shares, np.float32)
+        self.matrix, self.layout = matrix, Layout(<float *>&matrix[0, 0], NULL, stride, hot, frozen)
+        if not hot:
+            return
+        self.shares = np.asarray(shares, np.float32)
         self.copied = np.arange(hot, dtype=np.int64) if copied is None else copied.astype(np.int64) + hot
         self.copies, self.originals = aligned_zeros(hot, stride), aligned_zeros(hot, stride)
-        self.layout = Layout(<float *>&matrix[0, 0], &self.copies[0, 0], stride, hot, frozen)
+        self.layout.private = &self.copies[0, 0]
         if copied is not None:
             self.layout.shared -= hot * stride
 
@@ -32,7 +35,7 @@ cdef class Rows:
         cdef int64_t row
         for row in range(layout.hot):
             memcpy(&self.copies[row, 0], layout.shared + self.copied[row] * layout.stride, size)
-        memcpy(&self.originals[0, 0], layout.private, layout.hot * size)
+            memcpy(&self.originals[row, 0], &self.copies[row, 0], size)
 
     cdef void push(self) noexcept nogil:
         cdef Layout layout = self.layout

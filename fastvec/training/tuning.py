@@ -58,6 +58,14 @@ def sharing_at(alpha: float) -> Sharing:
     )
 
 
+# A document's vector meets few words, so noise that they share does not average out in it.
+EXAMPLES_WITH_TAGS = 2
+
+
+def sharing_to_infer(alpha: float, bags: bool) -> Sharing:
+    return Sharing(1 if bags else sharing_at(alpha).examples, MOST_WORDS, 1.0)
+
+
 def noise_reuse(targets: Floats) -> int:
     return NOISE_REUSE if targets.nbytes > CACHED_BYTES else 1
 
@@ -91,16 +99,6 @@ def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int) -> int
     return max(min(wanted, int(CHUNK_WORK / work_per_token), corpus_tokens), 1)
 
 
-def merge_shares(predictions: NDArray[Any], alpha: float, copies: int) -> Floats:
-    """For rows that several copies train apart with so many `predictions`, the share of each one's change.
-
-    Changes to a row that hardly moves add up. A row that every copy brings close to its optimum would
-    overshoot, so its changes are averaged.
-    """
-    convergence = -np.expm1(-predictions * alpha * STIFFNESS)
-    return np.asarray(1 / np.maximum(copies * convergence / STABLE_GAIN, 1), np.float32)
-
-
 def rounds_per_epoch(chunks_per_thread: int) -> int:
     """How often ranks exchange their busiest rows."""
     return max(min(chunks_per_thread, max(ROUNDS_WANTED, chunks_per_thread // CHUNKS_PER_ROUND)), 1)
@@ -111,10 +109,12 @@ def hot_row_shares(
 ) -> Floats:
     """For the first rows, which each thread copies, the share of its change that it adds back.
 
-    `touches` is how often a chunk meets each row. Averaging slows a row's learning, so it is copied only
-    if it still gets enough of that in an epoch.
+    `touches` is how often a chunk meets each row. Changes to a row that a chunk hardly moves add up.
+    A row that every thread brings close to its optimum would overshoot, so its changes are averaged.
+    That slows its learning, so a row is copied only if it still gets enough of that in an epoch.
     """
-    shares = merge_shares(touches * predictions_per_touch, alpha, threads)
+    convergence = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
+    shares = 1 / np.maximum(threads * convergence / STABLE_GAIN, 1)
     hot = (
         (threads > 1)
         & (touches >= HOT_TOUCHES)
