@@ -9,7 +9,7 @@ demo: build
 	$(BIN)/fastvec demo
 
 test: lint test-gensim
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 test-gensim: .venv/dev build
 	$(BIN)/python -m tests.gensim_suite -q
@@ -23,7 +23,7 @@ lint: .venv/dev build
 
 # Needs the Debian packages that docs/development.md lists.
 test-full: test
-	$(BIN)/pytest -q -m full
+	$(BIN)/pytest -q -n 2 -m full
 
 # A copy of the package, built under build/ with other compiler flags.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -17,6 +17,7 @@ def pytest_addoption(parser):
     parser.addoption("--prose", type=Path, help="text as people write it (default: the corpus)")
     parser.addoption("--evaluation", type=Path, help="folder with questions-words.txt and *.tsv word pairs")
     parser.addoption("--stanford", type=Path, help="folder with the built programs of Stanford's GloVe")
+    parser.addoption("--glove-epochs", type=int, default=15, help="epochs beside Stanford's programs")
     parser.addoption("--threads", type=int, default=2, help="threads for every contestant")
     parser.addoption("--rounds", type=int, default=3, help="rounds for fastvec; slow peers run once")
 

@@ -60,20 +60,21 @@ def test_stanford_counting(race, stanford, corpus_file):
     ("name", "settings"),
     [("", STANFORD_SETTINGS), (" 300MB", {**STANFORD_SETTINGS, "memory": "300MB"}), (" defaults", {})],
 )
-def test_training(race, corpus_file, threads, name, settings):
+def test_training(race, pytestconfig, corpus_file, threads, name, settings):
+    settings = settings | {"epochs": pytestconfig.getoption("glove_epochs")}
     model = race(
         "glove", "fastvec" + name, lambda: fastvec.GloVe(corpus_file=corpus_file, workers=threads, **settings)
     )
     print(f"final cost {model.loss_history[-1]:.5f}")
 
 
-def test_stanford_training(race, stanford, corpus_file, threads):
+def test_stanford_training(race, pytestconfig, stanford, corpus_file, threads):
     def train():
         stanford.run("vocab_count -min-count 5", corpus_file, "vocab.txt")
         count_and_shuffle(stanford, corpus_file)
         return stanford.run(
             f"glove -input-file shuffled.bin -vocab-file vocab.txt -save-file vectors -threads {threads} "
-            "-vector-size 100 -x-max 10 -iter 15 -binary 0"
+            f"-vector-size 100 -x-max 10 -iter {pytestconfig.getoption('glove_epochs')} -binary 0"
         )
 
     def vectors(_):

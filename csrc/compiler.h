@@ -24,7 +24,7 @@
 
 /* Takes a line from other cores in one trip, where a read and then a write would make two. */
 #if defined(__GNUC__) && defined(__x86_64__)
-#define fv_prefetch_to_write(address) __asm__ volatile("prefetchw %a0" : : "p"(address))
+#define fv_prefetch_to_write(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
 #elif defined(__GNUC__)
 #define fv_prefetch_to_write(address) __builtin_prefetch(address, 1)
 #else

@@ -9,7 +9,7 @@ from unittest.mock import ANY, patch
 
 FIXTURES = Path(__file__).parent / "fixtures"
 # What a command reports in one line.
-CLEAR = (ValueError, EOFError, OSError)
+CLEAR = (ValueError, EOFError, OSError, NotImplementedError)
 
 
 def use(loaded):

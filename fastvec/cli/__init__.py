@@ -1,6 +1,7 @@
 """The `fastvec` command: argument parsing and printing only."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -29,8 +30,21 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = build_parser()
+    arguments, rest = parser.parse_known_args(argv)
+    # argparse gives an optional positional argument up at the first option.
+    if hasattr(arguments, "query") and not any(word.startswith("-") for word in rest):
+        arguments.query += rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return arguments
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    arguments = _parse(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # On a terminal the progress bar says what the log would.
     batch = not sys.stderr.isatty() and not getattr(arguments, "quiet", True)
     logging.basicConfig(format="%(asctime)s %(message)s" if batch else "fastvec: %(message)s")

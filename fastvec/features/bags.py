@@ -57,8 +57,10 @@ def _counts(corpus: Corpus, lengths: range, table: WordTable, learn: bool) -> An
 
     with closing(ordered_map(spell, corpus.stretches(TASK_TOKENS), usable_cores())) as spelled:
         parts = list(ordered_map(count, numbered(spelled), usable_cores()))
-    nothing: Any = np.zeros(0, np.int32)
-    counts, columns = (np.concatenate([nothing, *(part[n] for part in parts)]) for n in (0, 1))
+    nothing = np.zeros(0, np.int32)
+    counts, columns = (
+        np.concatenate([nothing, *(part[n] for part in parts)], dtype=np.int32) for n in (0, 1)
+    )
     starts = np.cumsum(np.concatenate([[0], *(np.diff(part[2], prepend=0) for part in parts)]))
     return csr_matrix((counts, columns, starts), shape=(len(corpus), len(table)))
 

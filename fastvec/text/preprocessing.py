@@ -156,7 +156,7 @@ class Preprocessing(Saveable, kind="Preprocessing"):
         return super()._fields() | {"phrases": [phrases._saved() for phrases in self.phrases]}
 
     def _restore(self, fields: dict[str, Any]) -> None:
-        Preprocessing.__init__(self)
+        Preprocessing.__init__(self, fields["language"])
         super()._restore(fields | {"phrases": list(map(restored, fields["phrases"]))})
 
     def __repr__(self) -> str:

@@ -17,10 +17,11 @@ from fastvec.training.cluster import Cluster
 
 logger = logging.getLogger(__name__)
 
-# A row is exchanged once the ranks together have met it about this often, divided by their number.
-TOUCHES_BY_RANKS = 120
+# A row is exchanged once the ranks together have met it about this often, divided by their number
+# and by the learning rate.
+STEPS_APART = 2.5
 # Less often where that exceeds both of these, so that exchanging stays in proportion to training.
-EXCHANGES_PER_ROW, EXCHANGES_PER_TOKEN = 12, 0.4
+EXCHANGES_PER_ROW, EXCHANGES_PER_TOKEN = 32, 0.4
 # What a correction that all ranks make counts for: along the main axis, and across it. From 2 up, its
 # error would grow with each exchange.
 GAIN_ALONG, GAIN_ACROSS = 1.5, 1.9
@@ -52,23 +53,26 @@ def _shares(apart: Floats, together: Floats, gain: float) -> Floats:
     return np.asarray(np.minimum(gain * apart / np.maximum(together, np.float32(1e-30)), 1).clip(0))
 
 
-def _periods(touches: NDArray[Any], ranks: int, rounds: int, thread_tokens: int) -> NDArray[Any]:
+def _periods(touches: NDArray[Any], apart: float, rounds: int, thread_tokens: int) -> NDArray[Any]:
     """The rounds between two exchanges of each row, from how often all ranks meet it in a round."""
     budget = max(EXCHANGES_PER_ROW * len(touches), EXCHANGES_PER_TOKEN * thread_tokens)
-    wanted = np.exp2(np.log2(TOUCHES_BY_RANKS / ranks / touches).round())
+    wanted = np.exp2(np.log2(apart / touches).round())
     while np.ceil(rounds / (periods := wanted.clip(1, rounds))).sum() > budget:
         wanted *= 2
     return np.asarray(periods, np.int64)
 
 
 class _Matrix:
-    def __init__(self, cluster: Cluster, traffic: Traffic, rounds: int, thread_tokens: int) -> None:
+    def __init__(
+        self, cluster: Cluster, traffic: Traffic, rounds: int, thread_tokens: int, alpha: float
+    ) -> None:
         self.cluster, self.matrix, self.facing = cluster, traffic.matrix, traffic.facing
         touches = np.zeros(len(self.matrix))
         touches[: len(traffic.touches)] = traffic.touches / rounds
         cluster.add_up(touches)
         met, step = np.flatnonzero(touches), max(BYTES_AT_ONCE // self.matrix[0].nbytes, 1)
-        periods = _periods(touches[met], cluster.size, rounds, thread_tokens)
+        apart = STEPS_APART / cluster.size / alpha
+        periods = _periods(touches[met], apart, rounds, thread_tokens)
         self.tiers = []
         for period in np.unique(periods).tolist():
             rows = met[periods == period]
@@ -108,9 +112,11 @@ class _Matrix:
 class Merger:
     """For one epoch of `rounds` rounds, at whose start all ranks have the same weights."""
 
-    def __init__(self, cluster: Cluster, traffic: list[Traffic], rounds: int, thread_tokens: int) -> None:
+    def __init__(
+        self, cluster: Cluster, traffic: list[Traffic], rounds: int, thread_tokens: int, alpha: float
+    ) -> None:
         thread_tokens = min(cluster.gather(thread_tokens))
-        self._matrices = [_Matrix(cluster, each, rounds, thread_tokens) for each in traffic]
+        self._matrices = [_Matrix(cluster, each, rounds, thread_tokens, alpha) for each in traffic]
         tiers = (tier for matrix in self._matrices for tier in matrix.tiers)
         sent = sum(tier.agreed.nbytes * -(-rounds // tier.period) for tier in tiers)
         logger.info("each rank exchanges %.0f MB of rows in this epoch's %d rounds", sent / 1e6, rounds)

@@ -201,5 +201,6 @@ class PredictiveJob:
             return Plan(tokens, [range(crew.chunks)], run)
         rounds = min(self._cluster.gather(tuning.rounds_per_epoch(crew.chunks // self._workers)))
         stages = [range(crew.chunks * n // rounds, crew.chunks * (n + 1) // rounds) for n in range(rounds)]
-        merger = Merger(self._cluster, crew.traffic, rounds, tokens // self._workers)
+        alpha = settings.alpha - fall * (epoch + 0.5)
+        merger = Merger(self._cluster, crew.traffic, rounds, tokens // self._workers, alpha)
         return Plan(tokens, stages, run, exchange=merger.exchange)

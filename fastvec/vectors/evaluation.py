@@ -2,6 +2,9 @@
 
 import logging
 import os
+import unicodedata
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,12 +29,18 @@ class Score(NamedTuple):
     coverage: float
 
 
+def _folding(case_insensitive: bool) -> Callable[[str], str]:
+    """An accent may be typed as part of its letter or after it."""
+    compose = partial(unicodedata.normalize, "NFC")
+    return (lambda word: compose(word).upper()) if case_insensitive else compose
+
+
 class Evaluation(Queries):
     def _rows_by_spelling(self, restrict_vocab: int | None, case_insensitive: bool) -> dict[str, int]:
         """Of keys that differ only in case, the first stands for all."""
         spellings = map(str, self.index_to_key[:restrict_vocab][::-1])
         rows = range(len(self))[:restrict_vocab][::-1]
-        return dict(zip(map(str.upper, spellings) if case_insensitive else spellings, rows, strict=True))
+        return dict(zip(map(_folding(case_insensitive), spellings), rows, strict=True))
 
     def _answers(self, questions: Longs, restrict_vocab: int | None, multiply: bool) -> list[list[int]]:
         """The best rows for each a : b :: c : ?, given as three rows."""
@@ -68,7 +77,7 @@ class Evaluation(Queries):
             )
         rows, fold = (
             self._rows_by_spelling(restrict_vocab, case_insensitive),
-            str.upper if case_insensitive else str,
+            _folding(case_insensitive),
         )
         sections = [
             (name, [tuple(map(fold, words)) for words in found])
@@ -113,7 +122,7 @@ class Evaluation(Queries):
 
         rows, fold = (
             self._rows_by_spelling(restrict_vocab, case_insensitive),
-            str.upper if case_insensitive else str,
+            _folding(case_insensitive),
         )
         rated = read_pairs(pairs, delimiter, encoding)
         found = np.array([[rows.get(fold(word), -1) for word in pair[:2]] for pair in rated])

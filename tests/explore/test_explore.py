@@ -50,7 +50,7 @@ def test_search_command_saves_an_index_and_can_train_its_own_vectors(write, vect
     story, saved = str(write(STORY)), str(tmp_path / "index")
     vectors.save(tmp_path / "vectors")
     assert main(["search", story, "--vectors", str(tmp_path / "vectors"), "--save", saved]) == 0
-    for arguments in [saved, "a", "door"], [story, "bumped into the gate"]:
+    for arguments in [saved, "-n", "1", "a", "door"], [story, "bumped into the gate"]:
         assert main(["search", *arguments, "--json"]) == 0
         assert json.loads(capsys.readouterr().out)[0]["sentence"] == "She bumped into the gate."
 

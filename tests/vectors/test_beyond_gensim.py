@@ -50,3 +50,9 @@ def test_adding_keys():
 def test_names_of_gensim_3_point_to_the_new_ones(vectors):
     with pytest.raises(AttributeError, match="key_to_index"):
         _ = vectors.vocab
+
+
+def test_evaluation_sets_may_spell_accents_apart(write):
+    vectors = KeyedVectors(2)
+    vectors.add_vectors(["ant", "bee", "café"], [[1, 0], [1, 1], [0, 2]])
+    assert vectors.evaluate(write("ant bee 3\nant cafe\u0301 1\nbee cafe\u0301 2\n")).coverage == 1
