@@ -17,9 +17,9 @@ from fastvec.training.cluster import Cluster
 
 logger = logging.getLogger(__name__)
 
-# A row is exchanged once the ranks together have met it about this often, divided by their number
-# and by the learning rate.
-STEPS_APART = 2.5
+# A row is exchanged once the ranks together have met it about this often, divided by the learning
+# rate and by their number to this power. Both are from scores on 2 to 8 ranks.
+STEPS_APART, RANKS_POWER = 3.4, 1.5
 # Less often where that exceeds both of these, so that exchanging stays in proportion to training.
 EXCHANGES_PER_ROW, EXCHANGES_PER_TOKEN = 32, 0.4
 # What a correction that all ranks make counts for: along the main axis, and across it. From 2 up, its
@@ -71,7 +71,7 @@ class _Matrix:
         touches[: len(traffic.touches)] = traffic.touches / rounds
         cluster.add_up(touches)
         met, step = np.flatnonzero(touches), max(BYTES_AT_ONCE // self.matrix[0].nbytes, 1)
-        apart = STEPS_APART / cluster.size / alpha
+        apart = STEPS_APART / cluster.size**RANKS_POWER / alpha
         periods = _periods(touches[met], apart, rounds, thread_tokens)
         self.tiers = []
         for period in np.unique(periods).tolist():
