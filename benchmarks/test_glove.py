@@ -4,7 +4,6 @@ import re
 import subprocess
 from types import SimpleNamespace
 
-import gensim
 import pytest
 
 import fastvec
@@ -78,9 +77,7 @@ def test_stanford_training(race, pytestconfig, stanford, corpus_file, threads):
         )
 
     def vectors(_):
-        return gensim.models.KeyedVectors.load_word2vec_format(
-            stanford.folder / "vectors.txt", no_header=True
-        )
+        return fastvec.load(stanford.folder / "vectors.txt")
 
     messages = race("glove", "stanford", train, vectors=vectors)
     print("final cost", re.findall(r"cost: ([\d.]+)", messages)[-1])

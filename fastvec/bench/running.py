@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from importlib import import_module
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from fastvec import simd
@@ -50,7 +49,7 @@ class Race(NamedTuple):
         score = None
         if self.sets and name != "dbow":  # Which trains no word vectors.
             vectors = word_vectors(model)
-            score = fmean(vectors.evaluate(path).score for path in self.sets)
+            score = sum(vectors.evaluate(path).score for path in self.sets) / len(self.sets)
         speed = round(self.tokens * self.epochs / seconds)
         return Result(name, library, instruction_set, threads, seconds, speed, score)
 
@@ -75,7 +74,7 @@ def draw_chart(results: Sequence[Result], path: FilePath, caption: str) -> None:
         bars = axes.barh(places, speeds, color=[COLOURS[result.library] for result in results])
         axes.bar_label(bars, [f"{speed:.2f}" for speed in speeds], padding=3, fontsize=8)
         names = (
-            " ".join(filter(None, [r.case + ":", r.library, r.simd, f"\u00d7{r.threads}"])) for r in results
+            " ".join(filter(None, [r.case + ":", r.library, r.simd, f"({r.threads} thr.)"])) for r in results
         )
         axes.set_yticks(places, list(names), fontsize=8)
         axes.set_ylim(places[-1] + 0.8, -0.8)

@@ -2,7 +2,7 @@
 
 import html
 import json
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from fastvec.checks import optional_module
@@ -16,7 +16,7 @@ def write_page(words: WordMap, path: FilePath) -> None:
         "points": words.points.round(4).tolist(),
         "highlighted": words.highlighted,
     }
-    page = Template((files(__package__) / "page.html").read_text("utf-8")).substitute(
+    page = Template(Path(__file__).with_suffix(".html").read_text("utf-8")).substitute(
         caption=html.escape(words.caption),
         data=json.dumps(data).replace("<", "\\u003c"),
         plotly=optional_module("plotly.offline", "plot").get_plotlyjs(),

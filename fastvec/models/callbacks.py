@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Callable, Iterable
-from statistics import fmean
 from typing import Any
 
 from fastvec.checks import whole_number
@@ -44,7 +43,7 @@ class Evaluate(CallbackAny2Vec):
         files = TextFiles(sets).files()
         if not files:
             raise ValueError(f"there is no evaluation set in {sets!r}")
-        self._score = lambda model: fmean(model.wv.evaluate(path).score for path in files)
+        self._score = lambda model: sum(model.wv.evaluate(path).score for path in files) / len(files)
 
     def on_epoch_end(self, model: Any) -> None:
         model.score_history.append(float(self._score(model)))
