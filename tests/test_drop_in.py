@@ -37,7 +37,7 @@ assert purity(model.get_embedding(), planted) > 0.95
 assert karateclub.graph_embedding.graph2vec.Doc2Vec is fastvec.Doc2Vec
 """,
 }
-NEEDS = "networkx decorator python-louvain pygsp Levenshtein rapidfuzz"
+NEEDS = "networkx decorator python-louvain pygsp Levenshtein rapidfuzz six"
 
 
 @pytest.mark.full
