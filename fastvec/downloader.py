@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from fastvec import loading
 from fastvec.checks import near_spellings, optional_module
 from fastvec.files import FilePath
+from fastvec.vectors import KeyedVectors
 
 
 class Source(NamedTuple):
@@ -78,3 +79,10 @@ def path_of(name_or_path: FilePath) -> FilePath:
     """The file itself, or else that of the pretrained vectors with this name."""
     named = name_or_path in SOURCES and not os.path.exists(name_or_path)
     return load(os.fspath(name_or_path), return_path=True) if named else name_or_path
+
+
+def vectors_from(given: Any, argument: str) -> KeyedVectors:
+    """For an argument that takes a model, vectors, a file or a pretrained name."""
+    if isinstance(given, str | os.PathLike):
+        given = loading.load(path_of(given), mmap="r")
+    return loading.vectors_of(given, argument)

@@ -25,6 +25,10 @@ def is_compressed(path: FilePath) -> bool:
     return os.fspath(path).lower().endswith(COMPRESSED_SUFFIXES)
 
 
+def is_zipped(path: FilePath) -> bool:
+    return os.fspath(path).lower().endswith(".zip")
+
+
 def plain_suffix(path: FilePath) -> str:
     """The suffix under any compression: ".bin" for "vectors.bin.gz"."""
     return (Path(path).with_suffix("") if is_compressed(path) else Path(path)).suffix.lower()
@@ -66,7 +70,7 @@ def _open_member(archive: zipfile.ZipFile, path: FilePath, member: str | None) -
 @contextmanager
 def reading(path: FilePath, member: str | None = None) -> Iterator[IO[bytes]]:
     """`open_bytes`, or a file in a zip archive. Adds the file's name to the errors of decompressors."""
-    zipped = member is not None or os.fspath(path).lower().endswith(".zip")
+    zipped = member is not None or is_zipped(path)
     with open_bytes(path) as file, ExitStack() as inner:
         try:
             if zipped:

@@ -4,7 +4,6 @@ import argparse
 from copy import copy
 
 from fastvec.cli import output, stored
-from fastvec.files import check_writable
 from fastvec.vectors.alignment import Alignment
 
 
@@ -25,8 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.output:
-        check_writable(arguments.output)
-        stored.refuse_to_overwrite([arguments.vectors, arguments.target], arguments.output)
+        stored.check_output([arguments.vectors, arguments.target], arguments.output)
     other = copy(arguments)
     other.vectors = arguments.target
     alignment = Alignment(

@@ -4,7 +4,6 @@ import argparse
 
 from fastvec.cli import stored
 from fastvec.decoding import read_words
-from fastvec.files import check_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_writable(arguments.output)
-    stored.refuse_to_overwrite([arguments.vectors], arguments.output)
+    stored.check_output([arguments.vectors], arguments.output)
     keys = read_words(arguments.keys, arguments.encoding) if arguments.keys else None
     stored.write_output(stored.open_input(arguments, mmap=None, keys=keys), arguments)

@@ -5,7 +5,7 @@ import sys
 
 from fastvec.cli import reading, stored
 from fastvec.corpus import TextFiles
-from fastvec.files import check_writable, plain_suffix
+from fastvec.files import plain_suffix
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_writable(arguments.output)
-    stored.refuse_to_overwrite(TextFiles(arguments.corpus).files(), arguments.output)
+    stored.check_output(TextFiles(arguments.corpus).files(), arguments.output)
     corpus = reading.read_corpus(arguments)
     (corpus.save_text if plain_suffix(arguments.output) == ".txt" else corpus.save)(arguments.output)
     if not arguments.quiet:

@@ -7,7 +7,6 @@ from fastvec.cli import output, stored
 from fastvec.cli.reading import add_decoding
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.decoding import read_words
-from fastvec.files import check_writable
 from fastvec.models.phrases import ENGLISH_CONNECTOR_WORDS, SCORERS, Phrases
 
 THRESHOLDS = {"default": 10.0, "npmi": 0.5}
@@ -59,8 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         else ()
     )
     if arguments.output:
-        check_writable(arguments.output)
-        stored.refuse_to_overwrite(files.files(), arguments.output)
+        stored.check_output(files.files(), arguments.output)
     threshold = THRESHOLDS[arguments.scoring] if arguments.threshold is None else arguments.threshold
     options = {"delimiter": arguments.delimiter, "scoring": arguments.scoring, "connector_words": connectors}
     corpus = Corpus(files)

@@ -5,7 +5,6 @@ import argparse
 from fastvec.cli import output, reading, stored
 from fastvec.corpus import TextFiles
 from fastvec.explore import SentenceIndex
-from fastvec.files import check_writable
 from fastvec.text.embedding import WEIGHTINGS
 
 TEXT_OPTIONS = ("vectors", "weighting", "column", "lines", "language")
@@ -49,10 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.query and not arguments.save:
         raise ValueError("give a query, or --save FILE to keep the index")
     if arguments.save:
-        check_writable(arguments.save)
-        stored.refuse_to_overwrite(
-            [*TextFiles(arguments.text).files(), arguments.vectors or ""], arguments.save
-        )
+        stored.check_output([*TextFiles(arguments.text).files(), arguments.vectors or ""], arguments.save)
     index = _index(arguments)
     if arguments.save:
         index.save(arguments.save)

@@ -7,7 +7,7 @@ from typing import Any
 from fastvec import downloader, loading
 from fastvec.checks import near_spellings
 from fastvec.cli.reading import add_decoding
-from fastvec.files import plain_suffix
+from fastvec.files import check_writable, plain_suffix
 from fastvec.models import Doc2Vec, FastText
 from fastvec.models.fasttext import save_facebook_model
 from fastvec.vectors import KeyedVectors
@@ -102,3 +102,9 @@ def refuse_to_overwrite(inputs: list[Any], output: str) -> None:
         os.path.exists(path) and os.path.samefile(path, output) for path in inputs
     ):
         raise ValueError(f"{output} is part of the input; choose another file to write")
+
+
+def check_output(inputs: list[Any], output: str) -> None:
+    """Refuse, before long work, a file that cannot be written or that is one of the inputs."""
+    check_writable(output)
+    refuse_to_overwrite(inputs, output)

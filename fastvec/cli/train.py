@@ -11,7 +11,6 @@ from fastvec.cli import reading, settings, stored
 from fastvec.corpus import TextFiles
 from fastvec.decoding import read_words
 from fastvec.explore import Watch
-from fastvec.files import check_writable
 from fastvec.models.base import Model
 from fastvec.models.callbacks import CallbackAny2Vec, Evaluate, KeepBest
 from fastvec.training.cluster import Cluster, cluster_for
@@ -70,8 +69,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
         raise ValueError("the output, the checkpoint and the log must be different files")
     for path in outputs:
-        check_writable(path)
-        stored.refuse_to_overwrite(inputs, path)
+        stored.check_output(inputs, path)
     if arguments.format == "fasttext" and arguments.model != "fasttext":
         raise ValueError("--format fasttext needs --model fasttext")
 

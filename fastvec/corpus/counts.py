@@ -26,6 +26,13 @@ def keep_chances(counts: Longs, sample: float) -> NDArray[np.float64]:
     return chances
 
 
+def threshold_for(counts: Longs, most_words: int) -> int:
+    """The lowest count that no more than `most_words` words reach."""
+    if most_words >= len(counts):
+        return 0
+    return int(np.partition(counts, -most_words - 1)[-most_words - 1]) + 1
+
+
 @dataclass(frozen=True, eq=False)
 class WordCounts:
     """Distinct words in order of first appearance. A word becomes a Python object only on request."""
@@ -78,12 +85,6 @@ class WordCounts:
 
     def checksum(self) -> int:
         return checksum(np.stack([self.fingerprints().view(np.int64), self.counts]))
-
-    def threshold_for(self, most_words: int) -> int:
-        """The lowest count that no more than `most_words` words reach."""
-        if most_words >= len(self):
-            return 0
-        return int(np.partition(self.counts, -most_words - 1)[-most_words - 1]) + 1
 
     def why_none_reach(self, min_count: int) -> str:
         if not self.counts.any():

@@ -112,7 +112,7 @@ class Corpus(Saveable, kind="Corpus"):
 
     def spellings(self, need: str) -> tuple[bytes, Longs]:
         """The words as `join_words` takes them. `need` begins the error for words that are not text."""
-        text, bounds = self.word_counts.table.packed(np.arange(len(self.counts)))
+        text, bounds = self.word_counts.table.packed()
         if b"\xfe" in text or b"\xff" in text:  # The marks of other tokens, which UTF-8 never has.
             word = next(word for word in self.words if not isinstance(word, str))
             raise TypeError(f"{need} str tokens, not {type(word).__name__} ({word!r})")
@@ -131,7 +131,7 @@ class Corpus(Saveable, kind="Corpus"):
         return [checksum(self._ids), checksum(self._offsets), self.word_counts.checksum()]
 
     def _fields(self) -> dict[str, Any]:
-        text, bounds = self.word_counts.table.packed(np.arange(len(self.counts)))
+        text, bounds = self.word_counts.table.packed()
         return {
             "ids": self._ids,
             "offsets": self._offsets,

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastvec.arrays import Bytes, Ids, Longs, Text, make_room
+from fastvec.corpus.counts import threshold_for
 from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.phrasing import find_spans, join_words, replace_spans
 from fastvec.corpus.sources import Block, Derived, picked
@@ -36,17 +37,23 @@ class Candidates(NamedTuple):
 Judge: TypeAlias = Callable[[Text, Longs], Callable[[Candidates], NDArray[np.float64]]]
 
 
+def spell_distinct(
+    ids: Ids, runs: Longs, words: tuple[bytes, Longs], delimiter: bytes
+) -> tuple[Ids, Bytes, Longs, Ids]:
+    """Which of the distinct runs of ids each one is, and those as `join_words` gives them."""
+    table = WordTable()
+    which = table.add(ids.view(np.uint8), runs)
+    return which, *join_words(*table.packed(), words, delimiter)
+
+
 class _Speller:
     def __init__(self, corpus: Corpus, connectors: Iterable[str], delimiter: str) -> None:
         self.words, self.delimiter = corpus.spellings("phrases are made of"), delimiter.encode()
         self.is_connector = (corpus.word_counts.places_in(connectors) >= 0).view(np.uint8)
 
     def candidates(self, ids: Ids, ends: Longs) -> Candidates:
-        spans, table = find_spans(ids, ends, self.is_connector), WordTable()
-        which = table.add(ids.view(np.uint8), spans)
-        return Candidates(
-            spans, which, *join_words(*table.packed(np.arange(len(table))), self.words, self.delimiter)
-        )
+        spans = find_spans(ids, ends, self.is_connector)
+        return Candidates(spans, *spell_distinct(ids, spans, self.words, self.delimiter))
 
 
 class PhraseCounts(Mapping[str, int]):
@@ -63,7 +70,7 @@ class PhraseCounts(Mapping[str, int]):
         return len(self.table)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(TokenCodec().read(*self.table.packed(np.arange(len(self)))))
+        return iter(TokenCodec().read(*self.table.packed()))
 
     def __getitem__(self, text: str) -> int:
         if (id := self.table.id_of(text)) < 0:
@@ -86,7 +93,7 @@ class PhraseCounts(Mapping[str, int]):
 
     def keep_at_most(self, most: int) -> int:
         """Drops the rarest entries. Returns the lowest count that stays."""
-        least = int(np.partition(self.counts, -most - 1)[-most - 1]) + 1
+        least = threshold_for(self.counts, most)
         kept = np.flatnonzero(self.counts >= least)
         words, self._counts, self.table = self.table.packed(kept), self._counts[kept], WordTable()
         self.table.add(*words)

@@ -14,7 +14,7 @@ from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.sources import Derived, Selected
 from fastvec.corpus.text import TextBlock, TextFiles, is_plain_text, text_blocks
 from fastvec.decoding import UTF16_MARKS, is_utf8
-from fastvec.files import FilePath, is_compressed, is_remote, reading
+from fastvec.files import FilePath, is_compressed, is_remote, is_zipped, reading
 
 SEARCHED_BYTES = 1 << 20
 
@@ -51,7 +51,7 @@ class TextShare(TextFiles):
         self.max_sentence_length, self.part, self.parts = whole.max_sentence_length, part, parts
 
     def _can_cut(self, path: FilePath) -> bool:
-        if is_remote(path) or is_compressed(path) or os.fspath(path).lower().endswith(".zip"):
+        if is_remote(path) or is_compressed(path) or is_zipped(path):
             return False
         with open(path, "rb") as file:
             return is_utf8(self.encoding) and file.read(2) not in UTF16_MARKS

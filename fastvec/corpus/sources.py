@@ -56,7 +56,7 @@ class Selected(Derived):
         self.source, self.start, self.stop = source, start, stop
 
     def blocks(self, corpus: "Corpus") -> Iterator[Block]:
-        words, offsets = corpus.word_counts.table.packed(np.arange(len(corpus.counts))), corpus.offsets
+        words, offsets = corpus.word_counts.table.packed(), corpus.offsets
         for start in range(self.start, self.stop, DERIVED_TOKENS):
             stop = min(start + DERIVED_TOKENS, self.stop)
             ends = offsets[slice(*np.searchsorted(offsets, [start, stop], "right"))]

@@ -71,7 +71,7 @@ cdef class WordTable:
         return self.count
 
     def __reduce__(self):
-        return WordTable, (), self.packed(np.arange(self.count))
+        return WordTable, (), self.packed()
 
     def __setstate__(self, words):
         self.add(*words)
@@ -199,8 +199,9 @@ cdef class WordTable:
         words = [self.text[self.starts[id]:self.starts[id + 1] - 1] for id in order.tolist()]
         return order[sorted(range(self.count), key=words.__getitem__)]
 
-    def packed(self, wanted):
-        """The text and bounds of the words with these ids. A newline follows each."""
+    def packed(self, wanted=None):
+        """The text and bounds of the words with these ids, or of all. A newline follows each."""
+        wanted = np.arange(self.count) if wanted is None else wanted
         cdef const int64_t[::1] ids = np.ascontiguousarray(wanted, np.int64)
         result = np.empty((len(ids), 2), np.int64)
         cdef int64_t[:, ::1] bounds = result

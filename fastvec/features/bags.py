@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from fastvec.arrays import Ids, Longs
 from fastvec.checks import real_number, whole_number
 from fastvec.corpus import Corpus
-from fastvec.corpus.phrasing import join_words
+from fastvec.corpus.phrases import spell_distinct
 from fastvec.corpus.table import WordTable
 from fastvec.corpus.tokens import TokenCodec
 from fastvec.features.base import Transformer
@@ -29,9 +29,10 @@ LONGEST_NGRAM = 32
 def _ngrams(ids: Ids, ends: Longs, length: int, words: tuple[bytes, Longs]) -> tuple[Longs, Ids, Any]:
     """Where each n-gram starts, which of the distinct ones it is, and those spelled out."""
     room = np.repeat(ends, np.diff(ends, prepend=0)) - np.arange(len(ids))
-    starts, distinct = np.flatnonzero(room >= length), WordTable()
-    which = distinct.add(ids.view(np.uint8), np.stack([starts, starts + length], axis=1) * ids.itemsize)
-    return starts, which, join_words(*distinct.packed(np.arange(len(distinct))), words, b" ")[:2]
+    starts = np.flatnonzero(room >= length)
+    runs = np.stack([starts, starts + length], axis=1) * ids.itemsize
+    which, text, bounds, _ = spell_distinct(ids, runs, words, b" ")
+    return starts, which, (text, bounds)
 
 
 def _counts(corpus: Corpus, lengths: range, table: WordTable, learn: bool) -> Any:

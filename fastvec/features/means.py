@@ -1,10 +1,9 @@
 """Documents as the means of their words' vectors."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
-from fastvec import downloader, loading
+from fastvec import downloader
 from fastvec.arrays import Floats
 from fastvec.corpus import Corpus
 from fastvec.features.base import Transformer
@@ -31,11 +30,9 @@ class MeanVectors(Transformer):
     preprocessing: Preprocessing | None = None
 
     def _reader(self) -> Preprocessing | None:
-        if (given := self.vectors) is None:
+        if self.vectors is None:
             return self.preprocessing
-        if isinstance(given, str | os.PathLike):
-            given = loading.load(downloader.path_of(given), mmap="r")
-        self.vectors_ = loading.vectors_of(given, "vectors")
+        self.vectors_ = downloader.vectors_from(self.vectors, "vectors")
         return self.preprocessing or reader_for(self.vectors_)
 
     def _fit(self, corpus: Corpus) -> None:

@@ -20,7 +20,7 @@ from fastvec.models.checkpoints import Checkpoint
 from fastvec.models.feed import Feed, choose_source, is_one_shot
 from fastvec.models.vocabulary import Vocabulary
 from fastvec.saving import KINDS, Saveable
-from fastvec.training.cluster import cluster_for
+from fastvec.training.cluster import ALONE, cluster_for
 from fastvec.training.driver import Driver, Hooks, Job, Position, Tally, TrainingDivergedError
 from fastvec.vectors import KeyedVectors
 
@@ -305,7 +305,7 @@ class Model(Vocabulary, Saveable):
             raise ValueError(f"the model has no vectors of size {self.vector_size}")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_used_up": None, "_inference": None, "_cluster": cluster_for(False)}
+        return {**self.__dict__, "_used_up": None, "_inference": None, "_cluster": ALONE}
 
     def __repr__(self) -> str:
         return (

@@ -167,7 +167,7 @@ class Phrases(PhraseFinder, kind="Phrases"):
         return f"{type(self).__name__}<{len(self.vocab)} vocab, threshold={self.threshold}>"
 
     def _fields(self) -> dict[str, Any]:
-        text, bounds = self.vocab.table.packed(np.arange(len(self.vocab)))
+        text, bounds = self.vocab.table.packed()
         return super()._fields() | {"vocab": (np.frombuffer(text, np.uint8), bounds[:, 1], self.vocab.counts)}
 
     def _restore(self, fields: dict[str, Any]) -> None:

@@ -1,17 +1,16 @@
 """Choosing a model's words, and giving them their starting vectors."""
 
 import logging
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from fastvec import downloader, loading
+from fastvec import downloader
 from fastvec.arrays import Floats, Longs, checksum
 from fastvec.corpus import Corpus
-from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts
+from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts, threshold_for
 from fastvec.machine import usable_memory
 from fastvec.models.feed import Feed
 from fastvec.training.cluster import Cluster
@@ -86,7 +85,7 @@ class Vocabulary(ABC):
         self._apply_start()
 
     def _choose_words(self, seen: WordCounts, old_ids: Any, trim_rule: TrimRule | None) -> Longs:
-        threshold = 0 if self.max_final_vocab is None else seen.threshold_for(self.max_final_vocab)
+        threshold = 0 if self.max_final_vocab is None else threshold_for(seen.counts, self.max_final_vocab)
         self.effective_min_count = max(self.min_count, threshold)
         ids = seen.commonest(self.effective_min_count, trim_rule)
         ids = ids[~np.isin(ids, old_ids)]
@@ -127,9 +126,7 @@ class Vocabulary(ABC):
 
     def _plan_start(self, init: Any, freeze: Iterable[Any] | bool) -> None:
         """Check `init` and `freeze` before the corpus is read. They apply to the first vocabulary."""
-        if isinstance(init, str | os.PathLike):
-            init = loading.load(downloader.path_of(init), mmap="r")
-        self._init = None if init is None else loading.vectors_of(init, "init")
+        self._init = None if init is None else downloader.vectors_from(init, "init")
         if self._init is not None and self._init.vector_size != self.vector_size:
             size = self._init.vector_size
             raise ValueError(
