@@ -88,6 +88,9 @@ for cls, options in (fastvec.Word2Vec, dict(sg=1, hs=1)), (fastvec.GloVe, {}), (
         assert np.array_equal(array, world.bcast(array))
     assert abs(model.loss_history[-1] / alone.loss_history[-1] - 1) < 0.25, (model.loss_history, alone.loss_history)
     assert model.train(corpus_file="input.txt", epochs=1) == alone.train(corpus_file="input.txt", epochs=1)
+stepwise, whole = (fastvec.Word2Vec(distributed=ranks) for ranks in (True, False))
+assert stepwise.scan_vocab(corpus_file="input.txt") == whole.scan_vocab(corpus_file="input.txt")
+assert stepwise.raw_vocab == whole.raw_vocab
 """
     done = launch("-c", PRELUDE + script, ranks=ranks)
     assert done.returncode == 0, done.stderr

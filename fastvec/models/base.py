@@ -171,9 +171,8 @@ class Model(Vocabulary, Saveable):
         """
         with self._cluster.together():
             self._check_settings()
-            feed = self._feed(corpus_iterable, corpus_file)
-            self._count(feed, update, trim_rule)
-            self.raw_vocab = self._word_counts(feed.read()).as_dict() if keep_raw_vocab else {}
+            seen = self._count(self._feed(corpus_iterable, corpus_file), update, trim_rule)
+            self.raw_vocab = seen.as_dict() if keep_raw_vocab else {}
 
     def train(
         self,

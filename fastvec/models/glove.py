@@ -7,7 +7,7 @@ import numpy as np
 
 from fastvec.arrays import Floats, Longs, readable, trainable
 from fastvec.checks import flag, real_number
-from fastvec.corpus.counts import RareCounts, TrimRule
+from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts
 from fastvec.files import FilePath
 from fastvec.machine import memory_budget
 from fastvec.models.base import Model, ModelOptions
@@ -111,12 +111,13 @@ class GloVe(Model, kind="GloVe"):
             source = Cooccurrence.from_scipy(source, memory=self.memory, temp_dir=self.temp_dir)
         return super()._new_feed(source, once)
 
-    def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> None:
+    def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> WordCounts:
         if not isinstance(matrix := feed.source, Cooccurrence):
             return super()._count(feed, update, trim_rule)
         if update:
             raise ValueError("update=True needs a corpus: a co-occurrence matrix has a fixed vocabulary")
-        return self._set_vocabulary(list(matrix.words), matrix.counts.copy(), RareCounts(), 0)
+        self._set_vocabulary(list(matrix.words), matrix.counts.copy(), RareCounts(), 0)
+        return WordCounts().plus(matrix.words, matrix.counts)
 
     def _grow(self, old_words: int) -> None:
         self._sides = [

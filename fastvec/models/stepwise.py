@@ -40,9 +40,9 @@ class StepwiseModel(Model):
     ) -> tuple[int, int]:
         """Count the words into `raw_vocab`, for `prepare_vocab`. Returns the tokens and the sentences."""
         corpus = self._feed(corpus_iterable, corpus_file).read()
-        self.raw_vocab = corpus.word_counts.as_dict()
+        self.raw_vocab = self._word_counts(corpus).as_dict()
         self._note_corpus(corpus, update=bool(len(self.wv)))
-        return corpus.token_count, len(corpus)
+        return self.corpus_total_words, self.corpus_count
 
     def prepare_vocab(
         self,

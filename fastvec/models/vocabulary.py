@@ -51,12 +51,13 @@ class Vocabulary(ABC):
             corpus.word_counts, lambda one, other: one.plus(other.words(), other.counts)
         )
 
-    def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> None:
+    def _count(self, feed: Feed, update: bool, trim_rule: TrimRule | None) -> WordCounts:
         corpus = feed.read()
         if not update:
             self.wv.preprocessing = corpus.preprocessing
-        self._adopt(self._word_counts(corpus), update, trim_rule)
+        self._adopt(seen := self._word_counts(corpus), update, trim_rule)
         self._note_corpus(corpus, update)
+        return seen
 
     def _note_corpus(self, corpus: Corpus, update: bool) -> None:
         self.corpus_count = sum(self._cluster.gather(len(corpus)))

@@ -59,6 +59,11 @@ class Cluster:
         """Replace a contiguous array by that of `root`."""
 
     @contextmanager
+    def in_step(self) -> Iterator[None]:
+        """For many exchanges with equal work between them, right after another, where no rank waits long."""
+        yield
+
+    @contextmanager
     def together(self) -> Iterator[None]:
         """An exception within this ends every rank."""
         yield
@@ -70,10 +75,14 @@ class MpiCluster(Cluster):
         self._world = optional_module("mpi4py.util.pkl5", "cluster").Intracomm(self._mpi.COMM_WORLD.Dup())
         self.rank, self.size = self._world.rank, self._world.size
         self._neighbours = self._world.Split_type(self._mpi.COMM_TYPE_SHARED).size
+        self._in_step = False
+        self._crowded = any(self.gather(self._neighbours > (os.cpu_count() or 1)))
         atexit.register(self._leave)
 
     def _meet(self, leaving: bool = False) -> None:
         """Comes before every exchange, so that no rank waits for one whose program has ended."""
+        if self._in_step:
+            return
         left = np.array([leaving], np.int32)
         request = self._world.Iallreduce(self._mpi.IN_PLACE, left)
         while not request.Test():
@@ -130,6 +139,14 @@ class MpiCluster(Cluster):
     def spread(self, array: NDArray[Any], root: int = 0) -> None:
         for part in self._parts(array):
             self._world.Bcast(part, root)
+
+    @contextmanager
+    def in_step(self) -> Iterator[None]:
+        self._in_step = not self._crowded
+        try:
+            yield
+        finally:
+            self._in_step = False
 
     @contextmanager
     def together(self) -> Iterator[None]:

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, unit_rows
+from fastvec.arrays import Floats, Longs, grown, unit_rows
+from fastvec.training.changes import EXTRA_COLUMNS, Changes
 from fastvec.training.cluster import Cluster
 
 logger = logging.getLogger(__name__)
@@ -26,7 +27,8 @@ EXCHANGES_PER_ROW, EXCHANGES_PER_TOKEN = 32, 0.4
 # error would grow with each exchange.
 GAIN_ALONG, GAIN_ACROSS = 1.5, 1.9
 AXIS_ROWS = 256
-BYTES_AT_ONCE = 1 << 20
+# A message and its rows stay in a core's cache from one pass to the next.
+BYTES_AT_ONCE = 1 << 18
 
 
 class Traffic(NamedTuple):
@@ -37,91 +39,70 @@ class Traffic(NamedTuple):
     facing: Floats
 
 
-class _Tier(NamedTuple):
-    period: int
-    rows: NDArray[Any]
-    #: The rows as all ranks last agreed on them.
-    agreed: Floats
+class Pace(NamedTuple):
+    """An epoch's rounds, the tokens that one thread trains in it, and its learning rate."""
+
+    rounds: int
+    thread_tokens: int
+    alpha: float
 
 
-def _squares(rows: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", rows, rows))
+def _periods(touches: NDArray[Any], apart: float, rounds: int, thread_tokens: int) -> Longs:
+    """The rounds between two exchanges of each row, from how often all ranks meet it in a round.
 
-
-def _shares(apart: Floats, together: Floats, gain: float) -> Floats:
-    """From the sum of the changes' squares, and the square of their sum."""
-    return np.asarray(np.minimum(gain * apart / np.maximum(together, np.float32(1e-30)), 1).clip(0))
-
-
-def _periods(touches: NDArray[Any], apart: float, rounds: int, thread_tokens: int) -> NDArray[Any]:
-    """The rounds between two exchanges of each row, from how often all ranks meet it in a round."""
+    They are powers of two, so that whenever a row is due, all busier ones are too.
+    """
     budget = max(EXCHANGES_PER_ROW * len(touches), EXCHANGES_PER_TOKEN * thread_tokens)
-    wanted = np.exp2(np.log2(apart / touches).round())
-    while np.ceil(rounds / (periods := wanted.clip(1, rounds))).sum() > budget:
-        wanted *= 2
-    return np.asarray(periods, np.int64)
+    while True:
+        periods = np.exp2(np.log2(apart / touches).round().clip(0, rounds.bit_length())).astype(np.int64)
+        if np.ceil(rounds / periods).sum() <= budget:
+            return np.asarray(periods)
+        apart *= 2**0.5
 
 
 class _Matrix:
-    def __init__(
-        self, cluster: Cluster, traffic: Traffic, rounds: int, thread_tokens: int, alpha: float
-    ) -> None:
-        self.cluster, self.matrix, self.facing = cluster, traffic.matrix, traffic.facing
-        touches = np.zeros(len(self.matrix))
-        touches[: len(traffic.touches)] = traffic.touches / rounds
+    def __init__(self, cluster: Cluster, traffic: Traffic, pace: Pace) -> None:
+        touches = np.zeros(len(traffic.matrix))
+        touches[: len(traffic.touches)] = traffic.touches / pace.rounds
         cluster.add_up(touches)
-        met, step = np.flatnonzero(touches), max(BYTES_AT_ONCE // self.matrix[0].nbytes, 1)
-        apart = STEPS_APART / cluster.size**RANKS_POWER / alpha
-        periods = _periods(touches[met], apart, rounds, thread_tokens)
-        self.tiers = []
-        for period in np.unique(periods).tolist():
-            rows = met[periods == period]
-            for part in np.split(rows, range(step, len(rows), step)):
-                self.tiers.append(_Tier(period, part, self.matrix[part]))
+        met = np.flatnonzero(touches)
+        apart = STEPS_APART / cluster.size**RANKS_POWER / pace.alpha
+        periods = _periods(touches[met], apart, pace.rounds, pace.thread_tokens)
+        order = np.argsort(periods, kind="stable")
+        self.periods, self.changes = periods[order], Changes(traffic.matrix, met[order])
+        self.width, self.facing = traffic.matrix.shape[1], traffic.facing
 
-    def _axis(self) -> Floats:
-        axis = np.zeros(self.matrix.shape[1], np.float32)
-        rows = self.facing[:AXIS_ROWS, : len(axis)]
-        found = rows[_squares(rows).argmax()]
+    def due(self, round: int, everything: bool) -> int:
+        """How many of the first rows."""
+        longest_period = (round + 1) & -(round + 1)
+        return len(self.periods) if everything else int(self.periods.searchsorted(longest_period, "right"))
+
+    def axis(self) -> Floats:
+        rows = self.facing[:AXIS_ROWS, : self.width]
+        found = rows[np.einsum("ij,ij->i", rows, rows).argmax()]
         for _ in range(3):
             found = unit_rows(np.einsum("i,ij", np.einsum("ij,j", rows, found), rows))
-        axis[: len(found)] = found
-        self.cluster.spread(axis)
-        return axis
-
-    def exchange(self, round: int, everything: bool) -> None:
-        tiers = [tier for tier in self.tiers if everything or (round + 1) % tier.period == 0]
-        axis = self._axis() if tiers else np.zeros(0, np.float32)
-        for _, rows, agreed in tiers:
-            message = np.empty(agreed.size + 2 * len(rows), np.float32)
-            undo, apart = message[: agreed.size].reshape(agreed.shape), message[agreed.size :].reshape(2, -1)
-            # The change is subtracted, so that a frozen row keeps even the sign of its zeros.
-            np.subtract(agreed, self.matrix.take(rows, axis=0, out=undo, mode="clip"), out=undo)
-            apart[0] = np.einsum("ij,j", undo, axis) ** 2
-            apart[1] = _squares(undo) - apart[0]
-            self.cluster.add_up(message)
-            along = np.einsum("ij,j", undo, axis)
-            across = _shares(apart[1], _squares(undo) - along**2, GAIN_ACROSS)
-            along *= _shares(apart[0], along**2, GAIN_ALONG) - across
-            undo *= across[:, None]
-            undo += along[:, None] * axis
-            agreed -= undo
-            self.matrix[rows] = agreed
+        return grown(found[None], 1, self.width)[0]  # type: ignore[no-any-return]
 
 
 class Merger:
-    """For one epoch of `rounds` rounds, at whose start all ranks have the same weights."""
+    """For one epoch, at whose start all ranks have the same weights."""
 
-    def __init__(
-        self, cluster: Cluster, traffic: list[Traffic], rounds: int, thread_tokens: int, alpha: float
-    ) -> None:
-        thread_tokens = min(cluster.gather(thread_tokens))
-        self._matrices = [_Matrix(cluster, each, rounds, thread_tokens, alpha) for each in traffic]
-        tiers = (tier for matrix in self._matrices for tier in matrix.tiers)
-        sent = sum(tier.agreed.nbytes * -(-rounds // tier.period) for tier in tiers)
-        logger.info("each rank exchanges %.0f MB of rows in this epoch's %d rounds", sent / 1e6, rounds)
+    def __init__(self, cluster: Cluster, traffic: list[Traffic], pace: Pace) -> None:
+        pace = pace._replace(thread_tokens=min(cluster.gather(pace.thread_tokens)))
+        self._cluster, self._matrices = cluster, [_Matrix(cluster, each, pace) for each in traffic]
+        sent = sum(4 * each.width * np.ceil(pace.rounds / each.periods).sum() for each in self._matrices)
+        logger.info("each rank exchanges %.0f MB of rows in this epoch's %d rounds", sent / 1e6, pace.rounds)
 
     def exchange(self, round: int, everything: bool) -> None:
         with np.errstate(all="ignore"):  # Divergence has its own error.
-            for matrix in self._matrices:
-                matrix.exchange(round, everything)
+            axes = self._cluster.first(lambda: [matrix.axis() for matrix in self._matrices])
+        with self._cluster.in_step():
+            for matrix, axis in zip(self._matrices, axes, strict=True):
+                due, width = matrix.due(round, everything), matrix.width + EXTRA_COLUMNS
+                room = np.empty((max(BYTES_AT_ONCE // (4 * width), 1), width), np.float32)
+                for first in range(0, due, len(room)):
+                    message = room[: due - first]
+                    matrix.changes.write(first, axis, message)
+                    self._cluster.add_up(message)
+                    matrix.changes.apply(first, axis, message, (GAIN_ALONG, GAIN_ACROSS))

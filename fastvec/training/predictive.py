@@ -17,7 +17,7 @@ from fastvec.training.cluster import Cluster
 from fastvec.training.driver import Plan, Tally
 from fastvec.training.groups import Groups
 from fastvec.training.learner import Learner
-from fastvec.training.merging import Merger, Traffic
+from fastvec.training.merging import Merger, Pace, Traffic
 from fastvec.training.rows import Rows
 from fastvec.training.sentences import Sentences, word_fates
 from fastvec.training.settings import Inputs, Settings, Weights, padding_group, shared_groups
@@ -202,5 +202,5 @@ class PredictiveJob:
         rounds = min(self._cluster.gather(tuning.rounds_per_epoch(crew.chunks // self._workers)))
         stages = [range(crew.chunks * n // rounds, crew.chunks * (n + 1) // rounds) for n in range(rounds)]
         alpha = settings.alpha - fall * (epoch + 0.5)
-        merger = Merger(self._cluster, crew.traffic, rounds, tokens // self._workers, alpha)
+        merger = Merger(self._cluster, crew.traffic, Pace(rounds, tokens // self._workers, alpha))
         return Plan(tokens, stages, run, exchange=merger.exchange)

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from fastvec.training.changes import EXTRA_COLUMNS, Changes
+
+GAINS = 1.5, 1.9
+
+
+def merged(start, ends, axis):
+    """Each part of the changes is summed, and scaled down by as much as the ranks agree on it."""
+    changes = np.array(ends, np.float64) - start
+    along = (changes @ axis)[..., None] * axis
+    result = start.astype(np.float64)
+    for part, gain in zip((along, changes - along), GAINS, strict=True):
+        apart, together = (part**2).sum(axis=(0, 2)), (part.sum(axis=0) ** 2).sum(axis=1)
+        result += np.minimum(gain * apart / (together + 1e-30), 1)[:, None] * part.sum(axis=0)
+    return result
+
+
+@pytest.mark.parametrize("size", [2, 8, 21, 100])
+def test_merging_matches_numpy(size):
+    rng = np.random.default_rng(size)
+    start, rows = rng.standard_normal((40, size), np.float32), rng.permutation(40)[:30]
+    axis = rng.standard_normal(size, np.float32)
+    axis /= np.linalg.norm(axis)
+    matrices = [start.copy() for _ in range(4)]
+    ranks = [Changes(matrix, rows) for matrix in matrices]
+    common = rng.standard_normal(start.shape) * rng.random((40, 1)) * 3
+    for matrix in matrices:
+        matrix += common + rng.standard_normal(start.shape)
+    expected = matrices[0].copy()
+    expected[rows[5:]] = merged(start, matrices, axis)[rows[5:]]
+    messages = np.empty((4, 25, size + EXTRA_COLUMNS), np.float32)
+    for rank, message in zip(ranks, messages, strict=True):
+        rank.write(5, axis, message)
+    ranks[0].apply(5, axis, messages.sum(axis=0), GAINS)
+    np.testing.assert_allclose(matrices[0], expected, atol=2e-3)
+    ranks[0].write(5, axis, messages[0])
+    assert not messages[0].any()
+    with pytest.raises(ValueError, match="does not match"):
+        ranks[0].write(6, axis, messages[0])
