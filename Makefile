@@ -49,9 +49,9 @@ fuzz: .venv/dev
 	    $(abspath $(BIN))/python -m tests.fuzzing $$parser -max_total_time=$(SECONDS_EACH) -timeout=20 \
 	    -artifact_prefix=$$parser- || exit; done
 
-# Peers run on whichever BLAS kernel suits the processor. Options go in ARGS.
+# As installed: with bytecode, and the BLAS kernel that suits the processor. Options go in ARGS.
 bench: .venv/dev build
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -q benchmarks $(ARGS)
+	env -u PYTHONDONTWRITEBYTECODE -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -q benchmarks $(ARGS)
 
 build: .venv/built
 

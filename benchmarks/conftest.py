@@ -36,6 +36,11 @@ def corpus_file(pytestconfig, tmp_path_factory):
     return str(path)
 
 
+@pytest.fixture(scope="session")
+def prose(pytestconfig, corpus_file):
+    return str(pytestconfig.getoption("prose") or corpus_file)
+
+
 @pytest.fixture
 def sentences(corpus_file):
     with open(corpus_file, encoding="utf-8") as lines:

@@ -15,11 +15,6 @@ from fastvec.features import BagOfWords
 
 
 @pytest.fixture(scope="module")
-def prose(pytestconfig, corpus_file):
-    return str(pytestconfig.getoption("prose") or corpus_file)
-
-
-@pytest.fixture(scope="module")
 def lines(prose):
     return Path(prose).read_text("utf-8").split("\n")
 

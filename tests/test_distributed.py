@@ -103,13 +103,13 @@ save, saves = checkpoints.Checkpoint.save, []
 def failing(self, position):
     save(self, position)
     saves.append(1)
-    if sys.argv[1] == "fail" and world.rank == 1 and len(saves) == 9:
+    if sys.argv[1] == "fail" and world.rank == 1 and len(saves) == 5:
         raise OSError("the disk caught fire")
 checkpoints.Checkpoint.save = failing
 model = fastvec.{model}(**small, epochs=4, checkpoint="run", checkpoint_seconds=1e-9, resume=True)
 resumed = len(saves)
 unbroken = fastvec.{model}(**small, epochs=4, checkpoint="other", checkpoint_seconds=1e-9)
-assert len(saves) - 2 * resumed == 9
+assert len(saves) - 2 * resumed == 5
 assert np.array_equal(model.wv.vectors, unbroken.wv.vectors) and model.loss_history == unbroken.loss_history
 """
     failed = launch("-c", PRELUDE + script, "fail")

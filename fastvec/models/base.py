@@ -267,7 +267,7 @@ class Model(Vocabulary, Saveable):
         finally:
             self._finish()
             self.total_train_time += time.perf_counter() - started
-        if not all_finite(self.wv.vectors):
+        if not all_finite(self.wv.vectors[job.changed_words()]):
             raise TrainingDivergedError
         if not position.total.predictions:
             logger.warning(

@@ -15,7 +15,7 @@ from fastvec.files import FilePath
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.driver import TrainingDivergedError
-from fastvec.training.settings import Settings
+from fastvec.training.settings import Keys, Settings
 from fastvec.vectors import KeyedVectors
 from fastvec.vectors.comparisons import cosine
 
@@ -162,7 +162,11 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
         dv = self.dv
         dv.vectors = ready("dv.vectors", dv.vectors, (len(dv), self.vector_size))
         dv.vectors_lockf = ready("dv.vectors_lockf", dv.vectors_lockf, (1,), (len(dv),))
-        tags = {"tag_keys": dv.index_to_key, "tags": dv.vectors, "tag_locks": dv.vectors_lockf}
+        tags = {
+            "tag_keys": Keys(dv.index_to_key, dv.key_to_index),
+            "tags": dv.vectors,
+            "tag_locks": dv.vectors_lockf,
+        }
         self._padding = ready("the padding", self._padding, (1, self.vector_size))
         return super()._input_weights(ready) | tags | {"padding": self._padding if self._joined else None}
 

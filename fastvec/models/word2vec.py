@@ -16,10 +16,11 @@ from fastvec.models.base import ModelOptions
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed, choose_source
 from fastvec.models.stepwise import StepwiseModel
+from fastvec.training.chances import ChancesMemo
 from fastvec.training.driver import Job
 from fastvec.training.inference import Inference
 from fastvec.training.predictive import PredictiveJob
-from fastvec.training.settings import Settings, Weights
+from fastvec.training.settings import Keys, Settings, Weights
 from fastvec.training.tables import checked_paths, huffman_paths
 from fastvec.vectors.nearest import best_rows
 from fastvec.vectors.queries import Neighbours
@@ -113,6 +114,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         self.batch_words, self.compute_loss = batch_words, compute_loss
         self._targets: dict[str, Floats] = {}
         self._paths: tuple[Longs, Ids] | None = None
+        self._chances = ChancesMemo()
         self._inference: Inference | None = None
         self._start(sentences, corpus_file, workers, trim_rule, callbacks, options)
 
@@ -193,7 +195,8 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         for name, matrix in self._targets.items():
             self._targets[name] = ready(name, matrix, (words, padded(self.layer1_size)))
         return Weights(
-            keys=wv.index_to_key,
+            keys=Keys(wv.index_to_key, wv.key_to_index),
+            chances=self._chances,
             counts=wv.expandos["count"],
             noise_targets=self._targets["syn1neg"] if self.negative else None,
             tree_targets=self._targets["syn1"] if self.hs else None,
@@ -233,8 +236,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         if inference is None or not inference.fits(weights, settings):
             inference = self._inference = Inference(weights, settings)
         corpus = super()._encode(choose_source(documents, None, self.encoding, self.errors))
-        rows = np.array([self.wv.key_to_index.get(word, -1) for word in corpus.words], np.int32)
-        return inference.run(corpus, rows, settings, tag_count, self.workers)
+        return inference.run(corpus, settings, tag_count, self.workers)
 
     def score(
         self,

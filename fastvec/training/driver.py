@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass, field
+from threading import Condition
 from typing import Any, NamedTuple, Protocol
 
 from fastvec.training.cluster import Cluster
@@ -63,12 +64,17 @@ class Plan(NamedTuple):
     diverged_loss: float = DIVERGED_LOSS
     # With several ranks: takes the stage that has ended, and whether all must now have the same weights.
     exchange: Callable[[int, bool], None] = lambda stage, settle: None
+    # Tasks that lie this many places apart, or more, never run at the same time.
+    overlap: float = math.inf
 
 
 class Job(Protocol):
     unit: str
 
     def plan(self, epoch: int) -> Plan: ...
+
+    def changed_words(self) -> Any:
+        """An index that takes in every word whose vector has been trained."""
 
 
 class Hooks(NamedTuple):
@@ -77,6 +83,35 @@ class Hooks(NamedTuple):
     #: Called with no task under way: after the last epoch, and after each one or else every so many seconds.
     pause: Callable[[Position], None] | None = None
     pause_seconds: float | None = None
+
+
+class _Line:
+    """Hands out tasks in order, each once those that are `overlap` or more places ahead of it have ended."""
+
+    def __init__(self, length: int, overlap: float) -> None:
+        self._length, self._overlap, self._next = length, overlap, 0
+        self._under_way: dict[int, int] = {}
+        self._changed = Condition()
+
+    def _may_go_on(self) -> bool:
+        oldest = min(self._under_way.values(), default=self._next)
+        return self._next >= self._length or self._next - oldest < self._overlap
+
+    def take(self, worker: int) -> int | None:
+        """End this worker's task, and give it the number of another if any is left."""
+        with self._changed:
+            self._under_way.pop(worker, None)
+            self._changed.notify_all()
+            self._changed.wait_for(self._may_go_on)
+            if self._next >= self._length:
+                return None
+            self._under_way[worker], self._next = self._next, self._next + 1
+            return self._under_way[worker]
+
+    def close(self) -> None:
+        with self._changed:
+            self._length = 0
+            self._changed.notify_all()
 
 
 class Driver:
@@ -128,9 +163,7 @@ class Driver:
         while at.stage < len(plan.stages):
             tasks = plan.stages[at.stage]
             # Ranks can pause only where they meet, between stages.
-            at.task += self._run_tasks(
-                tasks[at.task :], plan.run, record, math.inf if ranks > 1 else self._alarm
-            )
+            at.task += self._run_tasks(tasks[at.task :], plan, record, math.inf if ranks > 1 else self._alarm)
             pause, last = self._alarm_rang(), False
             if at.task >= len(tasks):
                 last = at.stage + 1 == len(plan.stages)
@@ -146,7 +179,7 @@ class Driver:
     def _run_tasks(
         self,
         tasks: Sequence[Any],
-        run: Callable[[int, Any], Tally],
+        plan: Plan,
         record: Callable[[Tally], None],
         until: float,
     ) -> int:
@@ -154,7 +187,7 @@ class Driver:
 
         The calling thread works too, and meets Ctrl-C between two short tasks.
         """
-        waiting: deque[Any] = deque(tasks)
+        line = _Line(len(tasks), plan.overlap)
         finished: deque[Tally] = deque()
         recorded = 0
 
@@ -166,25 +199,21 @@ class Driver:
 
         def work(worker: int) -> None:
             try:
-                while True:
-                    try:
-                        task = waiting.popleft()
-                    except IndexError:
-                        return
-                    finished.append(run(worker, task))
+                while (number := line.take(worker)) is not None:
+                    finished.append(plan.run(worker, tasks[number]))
                     if worker == 0:
                         record_finished()
                     if time.monotonic() > until:
                         return
             finally:
-                waiting.clear()
+                line.close()
 
         helpers = []
         try:
             helpers += [self._pool.submit(work, n) for n in range(1, min(self.workers, len(tasks)))]
             work(0)
         finally:
-            waiting.clear()
+            line.close()
             if helpers:
                 wait(helpers)
         for helper in helpers:

@@ -6,18 +6,15 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, Ids, aligned_zeros
+from fastvec.arrays import Floats, aligned_zeros
 from fastvec.corpus import Corpus
-from fastvec.corpus.counts import keep_chances
 from fastvec.machine import ordered_map
 from fastvec.training import tuning
 from fastvec.training.learner import Learner
-from fastvec.training.predictive import noise_chances
 from fastvec.training.rows import Rows
 from fastvec.training.sentences import Sentences, word_fates
 from fastvec.training.settings import Inputs, Settings, Weights, padding_group, shared_groups
 from fastvec.training.subwords import Subwords
-from fastvec.training.tables import alias_table
 from fastvec.training.targets import HierarchicalSoftmax, NegativeSampling, Objective
 
 TASK_TOKENS = 1 << 17
@@ -29,8 +26,7 @@ class Inference:
 
     def __init__(self, weights: Weights, settings: Settings) -> None:
         self.weights, self._made_for = weights, (settings.sample, settings.ns_exponent)
-        self._chances = keep_chances(weights.counts, settings.sample)
-        self._aliases = alias_table(noise_chances(weights.counts, settings.ns_exponent))
+        self._keep, _, self._aliases = weights.chances.of(weights.counts, *self._made_for)
         self._padding, self._ngrams = padding_group(weights, frozen=True), None
         if weights.ngrams is not None and weights.ngrams_of_words is not None:
             self._ngrams = shared_groups(weights.ngrams, LOCKED, *weights.ngrams_of_words, frozen=True)
@@ -52,10 +48,10 @@ class Inference:
         return objectives
 
     def run(
-        self, corpus: Corpus, rows: Ids, settings: Settings, tag_count: int, workers: int
+        self, corpus: Corpus, settings: Settings, tag_count: int, workers: int
     ) -> tuple[Floats, NDArray[np.float64]]:
-        """Each document's vector, standing for `tag_count` tags, and its loss. `rows` maps ids to rows."""
-        count, fates = len(corpus), word_fates(rows, self._chances)
+        """Each document's vector, standing for `tag_count` tags, and its loss."""
+        count, fates = len(corpus), word_fates(self.weights.keys.rows_of(corpus.word_counts), self._keep)
         vectors, losses, tags = (
             aligned_zeros(count * bool(tag_count), self.weights.words.shape[1]),
             np.zeros(count),

@@ -7,6 +7,7 @@ and always makes them agree. So it is judged on its own, and does not hold back 
 """
 
 import logging
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,7 +89,7 @@ class _Matrix:
 class Merger:
     """For one epoch, at whose start all ranks have the same weights."""
 
-    def __init__(self, cluster: Cluster, traffic: list[Traffic], pace: Pace) -> None:
+    def __init__(self, cluster: Cluster, traffic: Iterable[Traffic], pace: Pace) -> None:
         pace = pace._replace(thread_tokens=min(cluster.gather(pace.thread_tokens)))
         self._cluster, self._matrices = cluster, [_Matrix(cluster, each, pace) for each in traffic]
         sent = sum(4 * each.width * np.ceil(pace.rounds / each.periods).sum() for each in self._matrices)

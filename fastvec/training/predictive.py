@@ -1,7 +1,7 @@
 """The job of every model in which input rows predict words."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from fastvec.arrays import Floats, Ids, Longs
 from fastvec.corpus import Corpus
-from fastvec.corpus.counts import keep_chances
 from fastvec.corpus.documents import Documents
 from fastvec.training import tuning
 from fastvec.training.cluster import Cluster
@@ -22,10 +21,13 @@ from fastvec.training.rows import Rows
 from fastvec.training.sentences import Sentences, word_fates
 from fastvec.training.settings import Inputs, Settings, Weights, padding_group, shared_groups
 from fastvec.training.subwords import Subwords
-from fastvec.training.tables import alias_table
 from fastvec.training.targets import HierarchicalSoftmax, NegativeSampling, Objective
 
 logger = logging.getLogger(__name__)
+
+#: How often a chunk meets each of a matrix's first rows. A short text must not pay for all of them.
+Touches = Callable[[int], NDArray[Any]]
+FEW_WORDS = 1 << 14
 
 
 class Chunk(NamedTuple):
@@ -36,39 +38,38 @@ class Chunk(NamedTuple):
     final_alpha: float
 
 
-def noise_chances(counts: Longs, exponent: float) -> NDArray[np.float64]:
-    logarithms = exponent * np.log(np.maximum(counts, 1))
-    weights: NDArray[np.float64] = np.exp(logarithms - logarithms.max())
-    return weights / float(weights.sum())
-
-
 class _Crew:
     """A learner for each thread, all bound to one corpus and one set of weights."""
 
     def __init__(self, corpus: Corpus, weights: Weights, settings: Settings, workers: int) -> None:
         self.corpus, self.weights, self.settings = corpus, weights, settings
-        rows = corpus.word_counts.places_in(weights.keys)
-        chances = keep_chances(weights.counts, settings.sample)
-        self._fates = word_fates(rows, chances)
+        self.rows, words = weights.keys.rows_of(corpus.word_counts), len(weights.words)
+        self._chances = weights.chances.of(weights.counts, settings.sample, settings.ns_exponent)
+        self._fates = word_fates(self.rows, self._chances.keep)
         self._reach = min(settings.window, corpus.longest_sentence)
         self._span = self._reach + 1 if settings.shrink_windows else 2 * self._reach
         self._span = self._span if settings.skip_gram or settings.bags else 0
         self._outputs = max(self._span, 1) if settings.skip_gram else 1
-        targets = 1 + settings.negative + (weights.tree_paths is not None) * len(chances).bit_length()
-        rows_of_word = 1 + len(weights.ngrams_of_words[1]) / len(chances) if weights.ngrams_of_words else 1
+        targets = 1 + settings.negative + (weights.tree_paths is not None) * words.bit_length()
+        rows_of_word = 1 + len(weights.ngrams_of_words[1]) / words if weights.ngrams_of_words else 1
         width = weights.words.shape[1] * (2 * settings.window + 1 if settings.joined else 1)
         work = width * (self._span + rows_of_word + (self._outputs + settings.tags_predict) * targets)
         self.chunk_tokens = tuning.chunk_tokens(corpus.token_count, work, workers)
         self.chunks = -(-corpus.token_count // self.chunk_tokens)
         self._threads = min(workers, self.chunks)
 
-        # How often a chunk meets each word.
-        known = np.bincount(rows + 1, corpus.counts, len(chances) + 1)[1:]
-        self._touches = known * chances * (self.chunk_tokens / corpus.token_count)
+        # How often a chunk meets each of the corpus's words that the model knows.
+        known = np.flatnonzero(self.rows >= 0)
+        self.rows = self.rows[known]
+        self._met = (
+            corpus.counts[known] * self._chances.keep[self.rows] * (self.chunk_tokens / corpus.token_count)
+        )
         summed = settings.bags and (settings.joined or not settings.average)
-        self._crowding = tuning.crowding(self._touches, self._span, summed)
-        self.traffic: list[Traffic] = []
-        self._word_rows = self._rows(weights.words, self._touches * bool(self._span), self._span)
+        self._crowding = tuning.crowding(self._met, words, self._span, summed)
+        self._matrices: list[tuple[Floats, Touches]] = []
+        self._word_rows = self._rows(
+            weights.words, lambda count: self._touches(count) * bool(self._span), self._span
+        )
         self._subwords, self._tags = self._subword_sums(), self._tag_groups()
         self._objectives: list[Callable[[], Objective]] = []
         if weights.noise_targets is not None:
@@ -77,35 +78,41 @@ class _Crew:
             self._add_hierarchical_softmax(weights.tree_targets, *weights.tree_paths)
         self._learners: dict[int, Learner] = {}
 
-    def _shares(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Floats:
-        candidates = touches[: tuning.HOT_BYTES // matrix[0].nbytes]
-        return tuning.hot_row_shares(candidates, predictions, self.settings.alpha, self._threads, self.chunks)
+    def _touches(self, count: int) -> NDArray[Any]:
+        among = self.rows < count
+        return np.bincount(self.rows[among], self._met[among], count)
 
-    def _note_traffic(self, matrix: Floats, touches: NDArray[Any]) -> None:
+    def _shares(self, touches: NDArray[Any], predictions: float) -> Floats:
+        return tuning.hot_row_shares(touches, predictions, self.settings.alpha, self._threads, self.chunks)
+
+    def _rows(self, matrix: Floats, touches: Touches, predictions: float) -> Callable[[], Rows]:
+        self._matrices.append((matrix, touches))
+        if self._threads == 1:
+            return partial(Rows, matrix)
+        return partial(Rows, matrix, self._shares(touches(tuning.most_hot_rows(matrix)), predictions))
+
+    def traffic(self) -> Iterator[Traffic]:
         targets = [
             rows for rows in (self.weights.noise_targets, self.weights.tree_targets) if rows is not None
         ]
-        facing = self.weights.words if any(matrix is rows for rows in targets) else targets[0]
-        self.traffic.append(Traffic(matrix, touches * self.chunks, facing))
-
-    def _rows(self, matrix: Floats, touches: NDArray[Any], predictions: float) -> Callable[[], Rows]:
-        self._note_traffic(matrix, touches)
-        return partial(Rows, matrix, self._shares(matrix, touches, predictions))
+        for matrix, touches in self._matrices:
+            facing = self.weights.words if any(matrix is rows for rows in targets) else targets[0]
+            yield Traffic(matrix, touches(len(matrix)) * self.chunks, facing)
 
     def _subword_sums(self) -> Callable[[Rows], Subwords | None]:
         matrix, locks, groups = self.weights.ngrams, self.weights.ngram_locks, self.weights.ngrams_of_words
         if matrix is None or locks is None or groups is None:
             return lambda words: None
         (starts, members), sizes = groups, np.diff(groups[0])
-        touches = np.bincount(members, np.repeat(self._touches, sizes))
-        self._note_traffic(matrix, touches)
+        touches = np.bincount(members, np.repeat(self._touches(len(sizes)), sizes))
+        self._matrices.append((matrix, lambda count: touches))
         busy = np.flatnonzero(touches >= tuning.HOT_TOUCHES)
-        busy = busy[np.argsort(-touches[busy], kind="stable")]
-        shares = self._shares(matrix, touches[busy], self._span)
+        busy = busy[np.argsort(-touches[busy], kind="stable")][: tuning.most_hot_rows(matrix)]
+        shares = self._shares(touches[busy], self._span)
         copied, numbers = busy[: len(shares)], np.arange(len(touches), dtype=np.int32) + len(shares)
         numbers[copied] = np.arange(len(copied))
         members, locks = numbers[members], np.concatenate([locks[copied], locks]) if len(locks) > 1 else locks
-        span = tuning.subword_span(touches, self._touches.sum(), self._span * self.settings.alpha)
+        span = tuning.subword_span(touches, self._met.sum(), self._span * self.settings.alpha)
 
         def subwords(words: Rows) -> Subwords:
             ngrams = Groups(Rows(matrix, shares, copied), locks, starts, members, int(sizes.max()))
@@ -119,7 +126,7 @@ class _Crew:
             return None
         assert isinstance(self.corpus, Documents)
         tags = self.corpus.tags
-        rows = tags.word_counts.places_in(keys)
+        rows = keys.rows_of(tags.word_counts)
         members, starts = rows[tags.ids], tags.offsets
         if unknown := tags.word_counts.words_at(np.flatnonzero(rows < 0)):
             text = f"{len(unknown):,} tags, such as {unknown[0]!r}, have no vector"
@@ -131,19 +138,16 @@ class _Crew:
         return shared_groups(matrix, locks, starts, members)
 
     def _add_negative_sampling(self, matrix: Floats) -> None:
-        negative, chances = (
-            self.settings.negative,
-            noise_chances(self.weights.counts, self.settings.ns_exponent),
+        negative, reuse, chances = self.settings.negative, tuning.noise_reuse(matrix), self._chances
+        draws = negative * self._met.sum()
+        rows = self._rows(
+            matrix, lambda count: self._touches(count) + chances.noise[:count] * draws / 8, self._outputs * 2
         )
-        aliases = alias_table(chances)
-        reuse = tuning.noise_reuse(matrix)
-        noise = chances * negative * self._touches.sum()
-        rows = self._rows(matrix, self._touches + noise / 8, self._outputs * 2)
-        self._objectives.append(lambda: NegativeSampling(rows(), aliases, negative, reuse))
+        self._objectives.append(lambda: NegativeSampling(rows(), chances.aliases, negative, reuse))
 
     def _add_hierarchical_softmax(self, matrix: Floats, starts: Longs, steps: Ids) -> None:
         # The n-th busiest node of a Huffman tree lies on about one path in n.
-        rows = self._rows(matrix, self._touches.sum() / np.arange(1, len(matrix) + 1), self._outputs)
+        rows = self._rows(matrix, lambda count: self._met.sum() / np.arange(1, count + 1), self._outputs)
         self._objectives.append(lambda: HierarchicalSoftmax(rows(), starts, steps))
 
     def learn(self, worker: int, chunk: Chunk, log: list[Any] | None = None) -> Tally:
@@ -176,11 +180,17 @@ class PredictiveJob:
         self._cluster = cluster
         self._settings, self._workers, self._corpus, self._weights = settings, workers, corpus, weights
         self._crew: _Crew | None = None
+        self._changed: list[Ids] = []
+
+    def changed_words(self) -> Any:
+        rows = np.concatenate([np.zeros(0, np.int32), *self._changed])
+        return rows if len(rows) < FEW_WORDS else slice(None)
 
     def plan(self, epoch: int, log: list[Any] | None = None) -> Plan:
         corpus, weights, crew = self._corpus(), self._weights(), self._crew
         if crew is None or crew.corpus is not corpus or not crew.weights.same_arrays(weights):
             crew = self._crew = _Crew(corpus, weights, self._settings, self._workers)
+            self._changed.append(crew.rows[:FEW_WORDS])
         settings, tokens = self._settings, corpus.token_count
         number = settings.epochs_before + epoch
         # Shuffled, so that a corpus sorted by subject trains as well as a mixed one.
@@ -202,5 +212,5 @@ class PredictiveJob:
         rounds = min(self._cluster.gather(tuning.rounds_per_epoch(crew.chunks // self._workers)))
         stages = [range(crew.chunks * n // rounds, crew.chunks * (n + 1) // rounds) for n in range(rounds)]
         alpha = settings.alpha - fall * (epoch + 0.5)
-        merger = Merger(self._cluster, crew.traffic, Pace(rounds, tokens // self._workers, alpha))
+        merger = Merger(self._cluster, crew.traffic(), Pace(rounds, tokens // self._workers, alpha))
         return Plan(tokens, stages, run, exchange=merger.exchange)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastvec.arrays import Floats, Ids, Longs
+from fastvec.corpus.counts import WordCounts
+from fastvec.training.chances import ChancesMemo
 from fastvec.training.groups import Groups
 from fastvec.training.rows import Rows
 from fastvec.training.subwords import Subwords
@@ -34,11 +36,26 @@ class Settings:
     epochs_before: int
 
 
+class Keys(NamedTuple):
+    listed: list[Any]
+    rows: dict[Any, int]
+
+    def rows_of(self, words: WordCounts) -> Ids:
+        """Each word's row, or -1. Whichever side is far shorter is looked up in the other."""
+        if len(self.listed) < 2 * len(words):
+            return words.places_in(self.listed)
+        rows = np.array([self.rows.get(word, -1) for word in words.words()], np.int32)
+        if rows.max(initial=0) >= len(self.listed):
+            raise ValueError("key_to_index names rows that index_to_key does not have")
+        return rows
+
+
 class Weights(NamedTuple):
     """The arrays to train, with a row for each of `keys`. Target matrices are padded."""
 
-    keys: list[Any]
+    keys: Keys
     counts: Longs
+    chances: ChancesMemo
     words: Floats
     locks: Floats
     noise_targets: Floats | None
@@ -47,14 +64,17 @@ class Weights(NamedTuple):
     ngrams: Floats | None = None
     ngram_locks: Floats | None = None
     ngrams_of_words: tuple[Longs, Ids] | None = None
-    tag_keys: list[Any] | None = None
+    tag_keys: Keys | None = None
     tags: Floats | None = None
     tag_locks: Floats | None = None
     #: The row that a joined bag takes beyond the ends of a sentence.
     padding: Floats | None = None
 
     def same_arrays(self, other: "Weights") -> bool:
-        return all(map(operator.is_, self, other))
+        return all(map(operator.is_, self._parts(), other._parts()))
+
+    def _parts(self) -> tuple[Any, ...]:
+        return *self.keys, *(self.tag_keys or ()), *(part for part in self if not isinstance(part, Keys))
 
 
 class Inputs(NamedTuple):

@@ -70,17 +70,17 @@ def noise_reuse(targets: Floats) -> int:
     return NOISE_REUSE if targets.nbytes > CACHED_BYTES else 1
 
 
-def crowding(touches: NDArray[Any], span: int, summed: bool) -> float:
+def crowding(touches: NDArray[Any], words: int, span: int, summed: bool) -> float:
     """How much harder than usual the same learning rate hits one row, given how often each is met.
 
     A wide window does that, and a word so common that it recurs in a block, and a sum of many inputs.
     So does a small vocabulary, whose rows train until the noise of their steps is all that limits them.
     """
-    commonest_share = float(touches.max() / max(touches.sum(), 1e-9))
+    commonest_share = float(touches.max(initial=0) / max(touches.sum(), 1e-9))
     excesses = (
         span / USUAL_SPAN,
         commonest_share / USUAL_SHARE,
-        (USUAL_WORDS / len(touches)) ** 2,
+        (USUAL_WORDS / words) ** 2,
         span * summed,
     )
     return math.prod(max(excess, 1) for excess in excesses)
@@ -102,6 +102,10 @@ def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int) -> int
 def rounds_per_epoch(chunks_per_thread: int) -> int:
     """How often ranks exchange their busiest rows."""
     return max(min(chunks_per_thread, max(ROUNDS_WANTED, chunks_per_thread // CHUNKS_PER_ROUND)), 1)
+
+
+def most_hot_rows(matrix: Floats) -> int:
+    return min(HOT_BYTES // matrix[0].nbytes, len(matrix))
 
 
 def hot_row_shares(

@@ -50,27 +50,30 @@ def totalled(own: Tiles, cluster: Cluster) -> Tiles:
 
 
 class Rotation:
-    """An epoch's stages for one rank: diagonals of its words against one rank's contexts after another."""
+    """An epoch's stages for one rank: its words against one rank's contexts after another.
+
+    A stage goes through the diagonals of its shuffled groups. Each diagonal lies next to the one before,
+    so that tiles which share a row are at least `overlap` places apart.
+    """
 
     def __init__(
         self, cluster: Cluster, groups: int, sides: Sequence[Floats], rng: np.random.Generator
     ) -> None:
         self._cluster, self._groups, self._sides = cluster, groups, sides
-        ranks, self._span = cluster.size, -(-groups // cluster.size)
-        self.stages = []
+        ranks, span = cluster.size, -(-groups // cluster.size)
+        shifts, places = np.divmod(np.arange(span * span), span)
+        self.stages, self.overlap = [], max(span - 1, 1)
         for turn in range(ranks):
-            for shift in rng.permutation(self._span).tolist():
-                holder = (cluster.rank + turn) % ranks
-                places = ((place, (place + shift) % self._span) for place in range(self._span))
-                tiles = ((cluster.rank + word * ranks, holder + context * ranks) for word, context in places)
-                self.stages.append([tile for tile in tiles if max(tile) < groups])
+            words = cluster.rank + ranks * rng.permutation(span)[places]
+            contexts = (cluster.rank + turn) % ranks + ranks * rng.permutation(span)[(places + shifts) % span]
+            self.stages.append(list(zip(words.tolist(), contexts.tolist(), strict=True)))
 
     def _rows(self, rank: int) -> Any:
         ranks = self._cluster.size
         return np.flatnonzero(np.arange(len(self._sides[0])) % self._groups % ranks == rank % ranks)
 
-    def exchange(self, stage: int, settle: bool) -> None:
-        cluster, (words, contexts), (turn, within) = self._cluster, self._sides, divmod(stage, self._span)
+    def exchange(self, turn: int, settle: bool) -> None:
+        cluster, (words, contexts) = self._cluster, self._sides
         if cluster.size == 1:
             return
         if settle:
@@ -79,6 +82,6 @@ class Rotation:
                     block = side[rows]
                     cluster.spread(block, rank)
                     side[rows] = block
-        elif within + 1 == self._span:
+        else:
             held = cluster.rank + turn
             contexts[self._rows(held + 1)] = cluster.pass_back(contexts[self._rows(held)])

@@ -60,6 +60,8 @@ class GloVeJob:
         fitters: dict[int, Fitter] = {}
 
         def run(worker: int, tile: tuple[int, int]) -> Tally:
+            if max(tile) >= groups:  # The groups of an imported matrix may not go evenly into the ranks.
+                return Tally()
             if worker not in fitters:
                 fitters[worker] = Fitter(words, contexts, self.vector_size, groups, self.x_max, self.power)
             mirrored = tiles.stored(*tile[::-1]) if tiles.mirrored else []
@@ -69,4 +71,9 @@ class GloVeJob:
             return Tally(cost, count, count, count)
 
         limit = DIVERGED_LOSS if self.learning_rates[epoch] <= STABLE_RATE else SCATTERED_COST
-        return Plan(tiles.count // self.cluster.size, rotation.stages, run, limit, rotation.exchange)
+        return Plan(
+            tiles.count // self.cluster.size, rotation.stages, run, limit, rotation.exchange, rotation.overlap
+        )
+
+    def changed_words(self) -> slice:
+        return slice(None)

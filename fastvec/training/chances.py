@@ -1,0 +1,36 @@
+"""How likely each word is to be kept, and to be drawn as noise."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.arrays import Longs
+from fastvec.corpus.counts import keep_chances
+from fastvec.training.tables import alias_table
+
+
+def noise_chances(counts: Longs, exponent: float) -> NDArray[np.float64]:
+    logarithms = exponent * np.log(np.maximum(counts, 1))
+    weights: NDArray[np.float64] = np.exp(logarithms - logarithms.max())
+    return weights / float(weights.sum())
+
+
+class Chances(NamedTuple):
+    keep: NDArray[np.float64]
+    noise: NDArray[np.float64]
+    aliases: NDArray[np.uint32]
+
+
+class ChancesMemo:
+    """Remembers its last answer, since for a short text this costs more than the training."""
+
+    _last: tuple[Longs, tuple[float, float], Chances] | None = None
+
+    def of(self, counts: Longs, sample: float, exponent: float) -> Chances:
+        last = self._last
+        if last is None or last[1] != (sample, exponent) or not np.array_equal(last[0], counts):
+            noise = noise_chances(counts, exponent)
+            chances = Chances(keep_chances(counts, sample), noise, alias_table(noise))
+            last = self._last = np.array(counts), (sample, exponent), chances
+        return last[2]
