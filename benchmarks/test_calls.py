@@ -116,6 +116,7 @@ WITH_FILES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("contestant", ["fastvec", "gensim"])
 @pytest.mark.parametrize("call", CALLS | WITH_FILES)
 @pytest.mark.parametrize("size", SIZES)

@@ -69,26 +69,20 @@ def uniform_rows(rows: Floats, bound: float, seed: list[int]) -> None:
 
 def kernel_ready(array: Any) -> Floats:
     """`array` itself if a kernel can read it, else a copy."""
-    return np.require(array, np.float32, ["C", "A", "E"])
+    ready = np.asarray(array, np.float32, "C")
+    return ready if ready.flags.aligned else ready.copy()
 
 
 def readable(name: str, array: Any, *shapes: tuple[int, ...]) -> Floats:
-    if np.shape(array) not in shapes:
-        raise ValueError(f"{name} must have shape {' or '.join(map(str, shapes))}, not {np.shape(array)}")
-    return kernel_ready(array)
+    if (ready := kernel_ready(array)).shape not in shapes:
+        raise ValueError(f"{name} must have shape {' or '.join(map(str, shapes))}, not {ready.shape}")
+    return ready
 
 
 def trainable(name: str, array: Any, *shapes: tuple[int, ...]) -> Floats:
     """`array` itself if a kernel can write to it, else a copy. It must have one of `shapes`."""
     ready = readable(name, array, *shapes)
     return ready if ready.flags.writeable else ready.copy()
-
-
-def unit_rows(matrix: NDArray[Any]) -> NDArray[Any]:
-    """Each row scaled to length 1. A row of zeros stays as it is."""
-    norms = np.sqrt(np.einsum("...i,...i", matrix, matrix, dtype=np.result_type(matrix, np.float32)))
-    unit: NDArray[Any] = matrix / np.where(norms == 0, 1, norms)[..., None]
-    return unit
 
 
 def all_finite(matrix: Floats) -> bool:

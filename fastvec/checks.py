@@ -9,12 +9,14 @@ from numbers import Integral, Real
 from typing import Any
 
 LARGEST_INT32 = 2**31 - 1
+# The built-in types first, since a check against the abstract ones is ten times slower.
+INTEGERS, REALS = (int, Integral), (float, int, Real)
 # Suggestions come from this many of the first words, so that they come at once.
 SUGGESTED_WORDS = 200_000
 
 
 def real_number(name: str, value: Any, least: float = -math.inf, *, above: float = -math.inf) -> float:
-    if not isinstance(value, Real):
+    if not isinstance(value, REALS):
         raise TypeError(f"{name} must be a number, not {value!r}")
     number = float(value)
     if not math.isfinite(number):
@@ -27,7 +29,7 @@ def real_number(name: str, value: Any, least: float = -math.inf, *, above: float
 
 
 def whole_number(name: str, value: Any, least: int, most: int = LARGEST_INT32, hint: str = "") -> int:
-    if not isinstance(value, Integral) and not real_number(name, value).is_integer():
+    if not isinstance(value, INTEGERS) and not real_number(name, value).is_integer():
         raise ValueError(f"{name} must be a whole number, not {value!r}")
     if value < least:
         raise ValueError(f"{name} must be at least {least}, not {value!r}{hint}")

@@ -77,10 +77,6 @@ class PhraseCounts(Mapping[str, int]):
             raise KeyError(text)
         return int(self._counts[id])
 
-    def count_of(self, text: str) -> int:
-        found = self.table.id_of(text)
-        return self._counts.item(found) if found >= 0 else 0
-
     def counts_of(self, text: Text, bounds: Longs) -> Longs:
         ids = self.table.find(text, bounds)
         return np.where(ids >= 0, self._counts[ids], 0) if len(self) else np.zeros(len(ids), np.int64)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import unit_rows
 from fastvec.checks import near_spellings, optional_module, printable, whole_number
+from fastvec.lengths import unit_rows
 from fastvec.loading import vectors_of
 
 METHODS = {"tsne": "t-SNE", "pca": "PCA"}

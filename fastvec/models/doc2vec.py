@@ -1,7 +1,6 @@
 """Vectors for documents: word2vec in which a document's tags are inputs too."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -172,8 +171,7 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
 
     def _settings(self, epochs: int, alpha: float, final_alpha: float | None) -> Settings:
         settings = super()._settings(epochs, alpha, final_alpha)
-        return replace(
-            settings,
+        return settings._replace(
             skip_gram=self.dbow and bool(self.dbow_words),
             tags_predict=self.dbow,
             joined=self._joined,
@@ -193,7 +191,7 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
             None if min_alpha is None else real_number("min_alpha", min_alpha, 0),
         )
         tag_count = self.dm_tag_count if self._joined else 1
-        vectors = self._infer(documents, replace(settings, skip_gram=False), tag_count)[0]
+        vectors = self._infer(documents, settings._replace(skip_gram=False), tag_count)[0]
         if not all_finite(vectors):
             raise TrainingDivergedError
         return vectors

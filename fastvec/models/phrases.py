@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from fastvec.saving import Saveable
 
 Scorer = Callable[..., float]
 Scored = tuple[str, float] | tuple[None, None]
+CandidateScorer = Callable[[str, str, list[str]], Scored]
 
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
@@ -80,7 +81,7 @@ class PhraseFinder(Saveable):
     delimiter = "_"
     threshold: float
     scoring: Any
-    score_candidate: Callable[[str, str, list[str]], Scored]
+    score_candidate: CandidateScorer
     _judge: Callable[[], Judge]
 
     def __init__(self, connector_words: Iterable[str]) -> None:
@@ -98,6 +99,10 @@ class PhraseFinder(Saveable):
         self.threshold = real_number("threshold", fields["threshold"])
         self.scoring = fields["scoring"] and _scorer(fields["scoring"])
 
+    def _candidate_scorer(self) -> CandidateScorer:
+        """`score_candidate`, for use until the finder next changes."""
+        return self.score_candidate
+
     def _phrased(self, sentences: Any) -> Phrased:
         return Phrased(sentences, self.connector_words, self.delimiter, self._judge)
 
@@ -111,12 +116,12 @@ class PhraseFinder(Saveable):
         if first is None:
             return []
         if isinstance(first, str):
-            return analyze([first, *items], self.connector_words, self.score_candidate)[0]
+            return analyze([first, *items], self.connector_words, self._candidate_scorer())[0]
         return self._phrased(chain([first], items) if items is sentence else sentence)
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         """Each token after joining, with its score if it is a phrase."""
-        return zip(*analyze(list(sentence), self.connector_words, self.score_candidate), strict=True)
+        return zip(*analyze(list(sentence), self.connector_words, self._candidate_scorer()), strict=True)
 
     def find_phrases(self, sentences: Any) -> dict[str, float]:
         """The phrases that these sentences would get, with their scores."""
@@ -192,27 +197,38 @@ class Phrases(PhraseFinder, kind="Phrases"):
         self.corpus_word_count += corpus.token_count
         self.min_reduce = max(self.min_reduce, least)
 
-    def _score(self, a: int, b: int, both: int) -> float:
-        return self.scoring(  # type: ignore[no-any-return]
+    def _scorer_of_counts(self) -> Callable[[int, int, int], float]:
+        scoring, entries, least, tokens = (
+            self.scoring,
+            len(self.vocab),
+            self.min_count,
+            self.corpus_word_count,
+        )
+        return lambda a, b, both: scoring(
             worda_count=a,
             wordb_count=b,
             bigram_count=both,
-            len_vocab=len(self.vocab),
-            min_count=self.min_count,
-            corpus_word_count=self.corpus_word_count,
+            len_vocab=entries,
+            min_count=least,
+            corpus_word_count=tokens,
         )
 
     def score_candidate(self, word_a: str, word_b: str, in_between: list[str]) -> Scored:
-        phrase, count_of = self.delimiter.join([word_a, *in_between, word_b]), self.vocab.count_of
-        if (
-            (both := count_of(phrase)) >= self._fewest()
-            and (a := count_of(word_a))
-            and (b := count_of(word_b))
-        ):
-            score = self._score(a, b, both)
-            if score > self.threshold:
-                return phrase, score
-        return None, None
+        return self._candidate_scorer()(word_a, word_b, in_between)
+
+    def _candidate_scorer(self) -> CandidateScorer:
+        id_of, count_at, fewest = self.vocab.table.id_of, self.vocab.counts.item, self._fewest()
+        join, score_of = self.delimiter.join, self._scorer_of_counts()
+
+        def scored(word_a: str, word_b: str, in_between: list[str]) -> Scored:
+            both = id_of(phrase := join([word_a, *in_between, word_b]))
+            if both >= 0 and count_at(both) >= fewest and (a := id_of(word_a)) >= 0 <= (b := id_of(word_b)):
+                score = score_of(count_at(a), count_at(b), count_at(both))
+                if score > self.threshold:
+                    return phrase, score
+            return None, None
+
+        return scored
 
     def _fewest(self) -> float:
         """The count below which no pair can pass."""
@@ -223,11 +239,7 @@ class Phrases(PhraseFinder, kind="Phrases"):
         scores = np.full(len(both), np.nan)
         asked = (both >= self._fewest()) & (a > 0) & (b > 0)
         counts = [column[asked].tolist() for column in (a, b, both)]
-        if self.scoring in SCORERS.values():
-            constants = map(repeat, (len(self.vocab), self.min_count, self.corpus_word_count))
-            scores[asked] = list(map(self.scoring, *counts, *constants))
-        else:
-            scores[asked] = list(map(self._score, *counts))
+        scores[asked] = list(map(self._scorer_of_counts(), *counts))
         return np.where(scores > self.threshold, scores, np.nan)
 
     def _judge(self) -> Judge:

@@ -1,7 +1,6 @@
 """Skip-gram and CBOW, with negative sampling or hierarchical softmax."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -18,7 +17,7 @@ from fastvec.models.feed import Feed, choose_source
 from fastvec.models.stepwise import StepwiseModel
 from fastvec.training.chances import ChancesMemo
 from fastvec.training.driver import Job
-from fastvec.training.inference import Inference
+from fastvec.training.inference import Inference, is_one_short_text
 from fastvec.training.predictive import PredictiveJob
 from fastvec.training.settings import Keys, Settings, Weights
 from fastvec.training.tables import checked_paths, huffman_paths
@@ -235,6 +234,8 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         weights = weights._replace(noise_targets=None) if tree_alone else weights
         if inference is None or not inference.fits(weights, settings):
             inference = self._inference = Inference(weights, settings)
+        if is_one_short_text(documents):
+            return inference.run_one(documents[0], settings, tag_count)
         corpus = super()._encode(choose_source(documents, None, self.encoding, self.errors))
         return inference.run(corpus, settings, tag_count, self.workers)
 
@@ -249,7 +250,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         """The log probability of each sentence, or of the first `total_sentences`. Needs hs=1."""
         if not self.hs:
             raise RuntimeError("score needs a model trained with hs=1")
-        settings = replace(self._settings(1, 0, 0), sample=0, shrink_windows=False)
+        settings = self._settings(1, 0, 0)._replace(sample=0, shrink_windows=False)
         return -self._infer(sentences, settings, 0, tree_alone=True)[1][:total_sentences].astype(np.float32)
 
     def predict_output_word(self, context_words_list: Iterable[Any], topn: int = 10) -> Neighbours | None:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import Floats, Ids, Longs, unit_rows
+from fastvec.arrays import Floats, Ids, Longs
 from fastvec.corpus import Corpus
+from fastvec.lengths import unit_rows
 from fastvec.machine import ordered_map, usable_cores
 from fastvec.text.preprocessing import Preprocessing
 from fastvec.text.prose import Prose

@@ -7,12 +7,12 @@ keeps even the sign of its zeros.
 
 from libc.stdint cimport int64_t
 
-from fastvec.training.rows cimport Layout, prefetch_row, row_at
+from fastvec.dots cimport dot
+from fastvec.layout cimport Layout, prefetch_row, row_at
 
 cdef enum:
     SQUARES = 2
     AHEAD = 4
-    LANES = 8
 
 EXTRA_COLUMNS = SQUARES
 
@@ -22,22 +22,8 @@ cdef struct Parts:
 
 
 cdef inline Parts parts_of(const float *change, const float *axis, int64_t size) noexcept nogil:
-    # Separate sums, because compilers may not reorder a single one to vectorise it.
-    cdef float alongs[LANES]
-    cdef float squares[LANES]
-    cdef float along = 0, square = 0
-    cdef int64_t whole = size - size % LANES, step, at
-    for at in range(LANES):
-        alongs[at] = squares[at] = 0
-    for step in range(whole // LANES):
-        for at in range(LANES):
-            alongs[at] += change[step * LANES + at] * axis[step * LANES + at]
-            squares[at] += change[step * LANES + at] * change[step * LANES + at]
-    for at in range(whole, size):
-        along, square = along + change[at] * axis[at], square + change[at] * change[at]
-    for at in range(LANES):
-        along, square = along + alongs[at], square + squares[at]
-    return Parts(along, square - along * along)
+    cdef float along = dot(change, axis, size)
+    return Parts(along, dot(change, change, size) - along * along)
 
 
 cdef inline float share(float apart, float together, float gain) noexcept nogil:

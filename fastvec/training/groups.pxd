@@ -1,9 +1,10 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
+from fastvec.layout cimport Layout, prefetch_row, row_at
 from fastvec.simd cimport fv_input
 from fastvec.training.block cimport Block
-from fastvec.training.rows cimport Layout, Rows, prefetch_row, row_at
+from fastvec.training.rows cimport Rows
 
 
 @cython.final

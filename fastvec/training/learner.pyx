@@ -4,10 +4,11 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from fastvec.hashing cimport below, mix, random_at
+from fastvec.layout cimport Layout, prefetch_row, row_at
 from fastvec.simd cimport FV_EXAMPLES, fv_input
 from fastvec.training.block cimport Block
 from fastvec.training.groups cimport Groups
-from fastvec.training.rows cimport Layout, Rows, prefetch_row, row_at
+from fastvec.training.rows cimport Rows
 from fastvec.training.sentences cimport Sentence, Sentences
 from fastvec.training.subwords cimport Subwords
 from fastvec.training.targets cimport Band, Objective

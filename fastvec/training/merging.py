@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, Longs, grown, unit_rows
+from fastvec.arrays import Floats, Longs, grown
+from fastvec.lengths import unit_rows
 from fastvec.training.changes import EXTRA_COLUMNS, Changes
 from fastvec.training.cluster import Cluster
 

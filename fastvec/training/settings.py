@@ -1,7 +1,7 @@
 """What a predictive model hands to the engine."""
 
 import operator
-from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +14,7 @@ from fastvec.training.rows import Rows
 from fastvec.training.subwords import Subwords
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     # Who predicts a word: each word near it, the bag of those with the tags, or each tag on its own.
     skip_gram: bool
     bags: bool
@@ -44,10 +43,13 @@ class Keys(NamedTuple):
         """Each word's row, or -1. Whichever side is far shorter is looked up in the other."""
         if len(self.listed) < 2 * len(words):
             return words.places_in(self.listed)
-        rows = np.array([self.rows.get(word, -1) for word in words.words()], np.int32)
-        if rows.max(initial=0) >= len(self.listed):
+        return self.look_up(words.words())
+
+    def look_up(self, words: list[Any]) -> Ids:
+        rows = list(map(self.rows.get, words, repeat(-1)))
+        if max(rows, default=-1) >= len(self.listed):
             raise ValueError("key_to_index names rows that index_to_key does not have")
-        return rows
+        return np.array(rows, np.int32)
 
 
 class Weights(NamedTuple):
@@ -64,17 +66,15 @@ class Weights(NamedTuple):
     ngrams: Floats | None = None
     ngram_locks: Floats | None = None
     ngrams_of_words: tuple[Longs, Ids] | None = None
-    tag_keys: Keys | None = None
     tags: Floats | None = None
     tag_locks: Floats | None = None
     #: The row that a joined bag takes beyond the ends of a sentence.
     padding: Floats | None = None
+    tag_keys: Keys | None = None
 
     def same_arrays(self, other: "Weights") -> bool:
-        return all(map(operator.is_, self._parts(), other._parts()))
-
-    def _parts(self) -> tuple[Any, ...]:
-        return *self.keys, *(self.tag_keys or ()), *(part for part in self if not isinstance(part, Keys))
+        ours, theirs = ((*each.keys, *(each.tag_keys or ()), *each[1:-1]) for each in (self, other))
+        return all(map(operator.is_, ours, theirs))
 
 
 class Inputs(NamedTuple):

@@ -4,8 +4,8 @@ cimport cython
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
+from fastvec.layout cimport row_at
 from fastvec.simd cimport FV_EXAMPLES, kernels
-from fastvec.training.rows cimport row_at
 
 import numpy as np
 

@@ -5,8 +5,8 @@ from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from fastvec.hashing cimport below, random_at
+from fastvec.layout cimport Layout, prefetch_row, row_at
 from fastvec.simd cimport FV_EXAMPLES, fv_prefetch
-from fastvec.training.rows cimport Layout, prefetch_row, row_at
 
 import numpy as np
 

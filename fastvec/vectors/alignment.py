@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import ROWS_AT_ONCE, unit_rows
+from fastvec.arrays import ROWS_AT_ONCE
 from fastvec.checks import whole_number
+from fastvec.lengths import unit_rows
 from fastvec.vectors.keyed import KeyedVectors
 
 

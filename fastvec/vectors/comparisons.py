@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import unit_rows
 from fastvec.checks import optional_module
+from fastvec.lengths import unit_rows
 from fastvec.vectors.nearest import cosines
 from fastvec.vectors.store import VectorStore
 
@@ -108,7 +108,7 @@ class Comparisons(VectorStore):
                 "ignoring words that have no vector: %s", [word for word in words if word not in self]
             )
         matrix = unit_rows(self[known]) if use_norm else self[known]
-        scores = matrix @ unit_rows(matrix.mean(axis=0))
+        scores = matrix @ unit_rows(matrix.sum(axis=0))
         return sorted(zip(scores, known, strict=True), key=lambda pair: (pair[0], str(pair[1])), reverse=True)
 
     def doesnt_match(self, words: Collection[Any]) -> Any:

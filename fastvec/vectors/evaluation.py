@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastvec.arrays import Floats, Longs, unit_rows
+from fastvec.arrays import Floats, Longs
 from fastvec.files import FilePath
 from fastvec.formats.questions import has_analogies, read_analogies, read_pairs
+from fastvec.lengths import unit_rows
 from fastvec.vectors.nearest import QUERIES_AT_ONCE, search
 from fastvec.vectors.queries import Queries, cosmul
 
@@ -49,11 +50,13 @@ class Evaluation(Queries):
             a, b, c = scores.reshape(3, -1, scores.shape[1])
             return cosmul([b, c], [a])
 
-        answers, matrix = [], self.vectors[:restrict_vocab]
+        answers: list[list[int]] = []
+        matrix = self.vectors[:restrict_vocab]
         for start in range(0, len(questions), QUERIES_AT_ONCE):
             a, b, c = unit_rows(self.vectors[questions[start : start + QUERIES_AT_ONCE].T])
             queries = np.concatenate([a, b, c]) if multiply else b + c - a
-            answers += search(matrix, queries, CANDIDATES, multiplied if multiply else None)[0].tolist()
+            found = search(matrix, queries, CANDIDATES, multiplied if multiply else None)
+            answers += ([row for row, _ in ranking] for ranking in found)
         return answers
 
     def evaluate_word_analogies(
@@ -91,7 +94,7 @@ class Evaluation(Queries):
         for words, best in zip(
             known, self._answers(asked, restrict_vocab, similarity_function != "most_similar"), strict=True
         ):
-            guesses = (fold(str(self.index_to_key[row])) for row in best if row >= 0)
+            guesses = (fold(str(self.index_to_key[row])) for row in best)
             right[words] = next((guess for guess in guesses if guess not in words[:3]), None) == words[3]
         sections.append(("Total accuracy", [words for _, found in sections for words in found]))
         results: list[dict[str, Any]] = [

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, Longs, kernel_ready, unit_rows
+from fastvec.arrays import Floats, kernel_ready
+from fastvec.lengths import unit_rows
 from fastvec.machine import ordered_map, usable_cores
 from fastvec.vectors.ranking import Best, cosines_into
 
@@ -26,23 +27,26 @@ def cosines(matrix: NDArray[Any], query: NDArray[Any]) -> Floats:
         rows = kernel_ready(matrix[start : start + step])
         cosines_into(rows, unit, result[start : start + step])
 
-    starts = range(0, len(matrix), step)
-    list(ordered_map(fill, starts, usable_cores() if len(starts) > 1 else 1))
+    if len(matrix) <= step:
+        fill(0)
+    else:
+        list(ordered_map(fill, range(0, len(matrix), step), usable_cores()))
     return result
 
 
 def best_rows(scores: NDArray[Any], count: int, leaving_out: Iterable[int]) -> list[tuple[int, float]]:
     """The highest (row, score) pairs, best first. Overwrites `scores`."""
-    scores[[row for row in leaving_out if 0 <= row < len(scores)]] = -np.inf
+    for row in leaving_out:
+        if 0 <= row < len(scores):
+            scores[row] = -np.inf
     best = Best(1, min(count, len(scores)))
     best.offer(np.ascontiguousarray(scores, np.float32)[None], 0)
-    rows, values = best.ranked()
-    return [(row, value) for row, value in zip(rows[0].tolist(), values[0].tolist(), strict=True) if row >= 0]
+    return best.ranked()[0]
 
 
 def search(
     matrix: NDArray[Any], queries: NDArray[Any], count: int, combine: Callable[[Floats], Floats] | None = None
-) -> tuple[Longs, Floats]:
+) -> list[list[tuple[int, float]]]:
     """Each query's best rows and their cosines. `combine` turns the queries' cosines into other scores."""
     units = np.asarray(unit_rows(queries), np.float32)
     scores, best = np.empty(len(units) * ROWS_AT_ONCE, np.float32), None

@@ -2,7 +2,12 @@
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 
+from fastvec.layout cimport Layout, prefetch_row
+
 import numpy as np
+
+cdef enum:
+    AHEAD = 6
 
 
 cdef inline bint continues_character(uint8_t byte) noexcept nogil:
@@ -35,19 +40,16 @@ cdef int64_t hash_word(
 def ngram_buckets(list words, int shortest, int longest, int32_t buckets):
     """(starts, buckets): word i has buckets[starts[i]:starts[i + 1]]. A word is bytes, or None."""
     marked = [b"" if word is None or buckets <= 0 else b"<%b>" % word for word in words]
-    cdef bytes joined = b"".join(marked)
-    cdef const uint8_t *text = joined
-    cdef int64_t[::1] places = np.cumsum([0, *map(len, marked)], dtype=np.int64)
     all_starts = np.zeros(len(words) + 1, np.int64)
     cdef int64_t[::1] starts = all_starts
     cdef int64_t i
-    for i in range(len(words)):
-        starts[i + 1] = hash_word(text + places[i], places[i + 1] - places[i], shortest, longest, 1, NULL)
-        starts[i + 1] += starts[i]
+    cdef bytes text
+    for i, text in enumerate(marked):
+        starts[i + 1] = starts[i] + hash_word(text, len(text), shortest, longest, 1, NULL)
     result = np.empty(starts[len(words)], np.int32)
     cdef int32_t[::1] out = result
-    for i in range(len(words)):
-        hash_word(text + places[i], places[i + 1] - places[i], shortest, longest, buckets, &out[starts[i]])
+    for i, text in enumerate(marked):
+        hash_word(text, len(text), shortest, longest, buckets, &out[starts[i]])
     return all_starts, result
 
 
@@ -55,17 +57,21 @@ def add_rows(
     const float[:, ::1] matrix, const int64_t[::1] starts, const int32_t[::1] members, float[:, ::1] sums
 ):
     """Add to sums[i] the rows members[starts[i]:starts[i + 1]] of `matrix`. A member of -1 adds nothing."""
-    cdef int64_t i, at, column, size = matrix.shape[1]
+    cdef int64_t i, at, last, column, size = matrix.shape[1]
     cdef const float *row
     cdef float *total
+    cdef Layout layout = Layout(<float *>&matrix[0, 0], NULL, size, 0, True)
     if len(starts) != len(sums) + 1 or sums.shape[1] != size or starts[len(sums)] > len(members):
         raise ValueError("the sums do not match the groups")
-    if np.max(members[starts[0]:starts[len(sums)]], initial=-1) >= len(matrix):
-        raise ValueError(f"a row lies beyond the {len(matrix):,} that there are")
     with nogil:
+        for at in range(starts[0], starts[sums.shape[0]]):
+            if members[at] >= matrix.shape[0]:
+                raise ValueError(f"a row lies beyond the {len(matrix):,} that there are")
+        last = starts[sums.shape[0]] - 1
         for i in range(sums.shape[0]):
             total = &sums[i, 0]
             for at in range(starts[i], starts[i + 1]):
+                prefetch_row(layout, max(members[min(at + AHEAD, last)], 0))
                 if members[at] >= 0:
                     row = &matrix[members[at], 0]
                     for column in range(size):

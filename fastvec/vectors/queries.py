@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterable
+from functools import reduce
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import Floats, unit_rows
+from fastvec.arrays import Floats
 from fastvec.checks import whole_number
+from fastvec.lengths import unit_rows
 from fastvec.vectors.comparisons import Comparisons
 from fastvec.vectors.nearest import QUERIES_AT_ONCE, best_rows, cosines, search
 
@@ -32,7 +34,7 @@ class Queries(Comparisons):
 
     def _weighted(self, positive: Any, negative: Any) -> list[tuple[Any, float]]:
         def weigh(item: Any, weight: float) -> tuple[Any, float]:
-            is_pair = isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[1], Real)
+            is_pair = isinstance(item, (tuple, list)) and len(item) == 2 and isinstance(item[1], Real)
             return (item[0], item[1]) if is_pair and not self._is_one_key(item) else (item, weight)
 
         items = [weigh(item, 1.0) for item in self._items(positive)]
@@ -42,7 +44,9 @@ class Queries(Comparisons):
         return items
 
     def _best(self, scores: NDArray[Any], topn: int, items: Iterable[Any], first_row: int = 0) -> Neighbours:
-        found = best_rows(scores, max(int(topn), 0), (self._known_rows(items) - first_row).tolist())
+        found = best_rows(
+            scores, max(int(topn), 0), [row - first_row for row in self._known_rows(items).tolist()]
+        )
         return [(self.index_to_key[first_row + row], score) for row, score in found]
 
     def most_similar(
@@ -61,7 +65,7 @@ class Queries(Comparisons):
         `topn=None`, returns an array of every row's cosine.
         """
         weighted = self._weighted(positive, negative)
-        query = np.sum([weight * self._vector(item, norm=True) for item, weight in weighted], axis=0)
+        query = reduce(np.add, [weight * self._vector(item, norm=True) for item, weight in weighted])
         if indexer is not None and topn is not None:
             return indexer.most_similar(unit_rows(query), topn)
         start, stop = (0, restrict_vocab) if restrict_vocab else (clip_start, clip_end or None)
@@ -112,14 +116,10 @@ class Queries(Comparisons):
         for start in range(0, len(items), QUERIES_AT_ONCE):
             part = items[start : start + QUERIES_AT_ONCE]
             queries = np.stack([self._vector(item) for item in part])
-            rows, scores = search(self.vectors[: restrict_vocab or None], queries, topn + 1)
-            for own, best, values in zip(
-                self._known_rows(part).tolist(), rows.tolist(), scores.clip(-1, 1).tolist(), strict=True
-            ):
-                pairs = zip(best, values, strict=True)
-                results.append(
-                    [(self.index_to_key[row], value) for row, value in pairs if own != row >= 0][:topn]
-                )
+            found = search(self.vectors[: restrict_vocab or None], queries, topn + 1)
+            for own, ranking in zip(self._known_rows(part).tolist(), found, strict=True):
+                others = ((row, min(max(score, -1.0), 1.0)) for row, score in ranking if row != own)
+                results.append([(self.index_to_key[row], score) for row, score in others][:topn])
         return results
 
     def relative_cosine_similarity(self, wa: Any, wb: Any, topn: int = 10) -> float:

@@ -44,8 +44,8 @@ cdef class Best:
     cdef int64_t[:, ::1] rows
 
     def __init__(self, queries, count):
-        self.scores = np.full((queries, count), -INFINITY, np.float32)
-        self.rows = np.full((queries, count), -1, np.int64)
+        self.scores, self.rows = np.empty((queries, count), np.float32), np.empty((queries, count), np.int64)
+        self.scores[:, :], self.rows[:, :] = -INFINITY, -1
 
     def offer(self, const float[:, ::1] scores, int64_t first_row):
         """Consider scores[query, i] for row first_row + i. Rows must come in rising order."""
@@ -68,7 +68,17 @@ cdef class Best:
                             replace_worst(kept, &self.rows[query, 0], size, offered[at], first_row + at)
 
     def ranked(self):
-        """(rows, scores), best first, with row -1 where too few were offered."""
-        scores, rows = np.asarray(self.scores), np.asarray(self.rows)
-        order = np.lexsort((rows, -scores))
-        return np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
+        """For each query, a list of (row, score), best first. This uses the heaps up."""
+        cdef int64_t query, last
+        cdef float *scores
+        cdef int64_t *rows
+        cdef list ranking, rankings = []
+        for query in range(self.scores.shape[0]):
+            scores, rows, ranking = &self.scores[query, 0], &self.rows[query, 0], []
+            for last in range(self.scores.shape[1] - 1, -1, -1):
+                if rows[0] >= 0:
+                    ranking.append((rows[0], scores[0]))
+                replace_worst(scores, rows, last, scores[last], rows[last])
+            ranking.reverse()
+            rankings.append(ranking)
+        return rankings

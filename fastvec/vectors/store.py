@@ -2,21 +2,31 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from fastvec.arrays import ROWS_AT_ONCE, Longs, grown, unit_rows
+from fastvec.arrays import ROWS_AT_ONCE, Longs, grown
 from fastvec.checks import whole_number
+from fastvec.lengths import unit_rows
 
-RENAMED = {
-    "vocab": "key_to_index, with get_vecattr(key, 'count') for counts",
-    "index2word": "index_to_key",
-    "index2entity": "index_to_key",
-    "syn0": "vectors",
-    "vectors_norm": "get_normed_vectors()",
-}
+TEXTS, NUMBERS = (str, bytes), (int, float, np.number, np.bool_)
+
+
+class _Renamed:
+    """Not `__getattr__`, which would slow the access to every other attribute."""
+
+    def __init__(self, successor: str) -> None:
+        self.successor = successor
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, instance: Any, owner: type) -> NoReturn:
+        raise AttributeError(
+            f"{owner.__name__} has no attribute {self.name!r}: since gensim 4 it is {self.successor}"
+        )
 
 
 class VectorStore:
@@ -24,6 +34,10 @@ class VectorStore:
 
     #: What made the keys from raw text, if `Prose` did. A word that is no key is looked up through it.
     preprocessing: Any = None
+
+    vocab = _Renamed("key_to_index, with get_vecattr(key, 'count') for counts")
+    index2word, index2entity = _Renamed("index_to_key"), _Renamed("index_to_key")
+    syn0, vectors_norm = _Renamed("vectors"), _Renamed("get_normed_vectors()")
 
     def __init__(
         self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32, mapfile_path: None = None
@@ -80,14 +94,16 @@ class VectorStore:
         return len(self.index_to_key)
 
     def __contains__(self, key: Any) -> bool:
-        return self.has_index_for(key)
+        return key in self.key_to_index or self.get_index(key, -1) >= 0
 
     def __getitem__(self, key_or_keys: Any) -> NDArray[Any]:
         """One key's vector, or a matrix for several."""
-        if self._is_one_key(key_or_keys):
+        if isinstance(key_or_keys, str) or self._is_one_key(key_or_keys):
             return self.get_vector(key_or_keys)
         keys = list(key_or_keys)
         rows = self._known_rows(keys)
+        if rows.min(initial=0) >= 0:
+            return self.vectors.take(rows, axis=0)
         matrix = np.empty((len(keys), self.vector_size), self.vectors.dtype)
         matrix[rows >= 0] = self.vectors[rows[rows >= 0]]
         for place in np.flatnonzero(rows < 0).tolist():
@@ -97,15 +113,11 @@ class VectorStore:
     def __setitem__(self, keys: Any, weights: ArrayLike) -> None:
         self.add_vectors(keys if isinstance(keys, list) else [keys], weights, replace=True)
 
-    def __getattr__(self, name: str) -> Any:
-        advice = f": since gensim 4 it is {RENAMED[name]}" if name in RENAMED else ""
-        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}{advice}")
-
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
 
     def _is_one_key(self, value: Any) -> bool:
-        if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        if isinstance(value, TEXTS) or not isinstance(value, Iterable):
             return True
         return isinstance(value, tuple | frozenset) and _is_hashable(value) and value in self.key_to_index
 
@@ -122,11 +134,15 @@ class VectorStore:
     def get_index(self, key: Any, default: int | None = None) -> int:
         """The key's row. Where no key is an integer, an integer stands for that row."""
         row = self.key_to_index.get(key)
-        if row is None and self.preprocessing is not None:
-            row = self.key_to_index.get(self._as_trained(key))
         if row is not None:
             return row
-        if isinstance(key, Integral) and 0 <= int(key) < len(self) and not self._has_integer_keys():
+        if isinstance(key, str):
+            if (
+                self.preprocessing is not None
+                and (row := self.key_to_index.get(self._as_trained(key))) is not None
+            ):
+                return row
+        elif isinstance(key, Integral) and 0 <= int(key) < len(self) and not self._has_integer_keys():
             return int(key)
         if default is None:
             raise KeyError(f"Key {key!r} not present")
@@ -134,8 +150,9 @@ class VectorStore:
 
     def _known_rows(self, items: Iterable[Any]) -> Longs:
         """Each key's row; -1 for an unknown key and for a vector."""
-        rows = (-1 if isinstance(item, np.ndarray) else self.get_index(item, -1) for item in items)
-        return np.fromiter(rows, np.int64)
+        return np.array(
+            [-1 if isinstance(item, np.ndarray) else self.get_index(item, -1) for item in items], np.int64
+        )
 
     def has_index_for(self, key: Any) -> bool:
         return self.get_index(key, -1) >= 0
@@ -144,7 +161,7 @@ class VectorStore:
         """The key's vector, read-only; of length 1 with `norm`."""
         vector: NDArray[Any] = self.vectors[self.get_index(key)]
         vector = unit_rows(vector) if norm else vector
-        vector.flags.writeable = False
+        vector.setflags(False)  # type: ignore[call-arg]  # A keyword would double the time of a lookup.
         return vector
 
     def word_vec(self, key: Any, norm: bool = False) -> NDArray[Any]:
@@ -176,7 +193,8 @@ class VectorStore:
             vectors[start : start + ROWS_AT_ONCE] = unit_rows(vectors[start : start + ROWS_AT_ONCE])
 
     def _writable_vectors(self) -> NDArray[Any]:
-        self.vectors = np.require(self.vectors, requirements="W")
+        if not self.vectors.flags.writeable:
+            self.vectors = self.vectors.copy()
         return self.vectors
 
     def _check_shapes(self) -> None:
@@ -188,12 +206,12 @@ class VectorStore:
 
     def add_vector(self, key: Any, vector: ArrayLike) -> int:
         """Set a key's vector, and return its row: the next that `count` set aside, or a new one."""
-        row = len(self.key_to_index)
-        if key not in self.key_to_index and row < len(self) and self.index_to_key[row] is None:
+        row, keys = len(self.key_to_index), self.index_to_key
+        if row < len(keys) and keys[row] is None and key not in self.key_to_index:
             self._writable_vectors()[row] = vector
-            self.index_to_key[row], self.key_to_index[key] = key, row
-        else:
-            self.add_vectors([key], [vector], replace=True)
+            keys[row], self.key_to_index[key] = key, row
+            return row
+        self.add_vectors([key], [vector], replace=True)
         return self.key_to_index[key]
 
     def add_vectors(
@@ -260,10 +278,15 @@ class VectorStore:
         return self.expandos[attr][self.get_index(key)]
 
     def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
-        row = self.get_index(key)
-        self.allocate_vecattrs([attr], [type(val)])
-        values = self.expandos[attr]
-        kind = np.result_type(values, np.asarray(val)) if _is_number(val) else np.dtype(object)
+        row, values = self.get_index(key), self.expandos.get(attr)
+        if values is None or len(values) != len(self.index_to_key):
+            self.allocate_vecattrs([attr], [type(val)])
+            values = self.expandos[attr]
+        kind = (
+            np.promote_types(values.dtype, np.asarray(val).dtype)
+            if isinstance(val, NUMBERS)
+            else np.dtype(object)
+        )
         if kind != values.dtype or not values.flags.writeable:
             values = self.expandos[attr] = values.astype(kind)
         values[row] = val
@@ -277,10 +300,6 @@ class VectorStore:
                 self.expandos[name] = np.zeros(0, kind if np.dtype(kind).kind in "biuf" else object)
         for name, values in self.expandos.items():
             self.expandos[name] = self._extended(name, values, len(self))
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.number | np.bool_)
 
 
 def _is_hashable(value: Any) -> bool:

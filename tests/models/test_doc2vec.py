@@ -1,10 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import gensim
 import numpy as np
 import pytest
 
 import fastvec
 from fastvec import Corpus, Doc2Vec
-from fastvec.arrays import unit_rows
+from fastvec.lengths import unit_rows
 from fastvec.models.doc2vec import TaggedDocument
 from tests.samples import TOPICS, as_text, purity, topic_sentences
 
@@ -85,3 +88,11 @@ def test_gensims_saved_model_opens_with_both_kinds_of_tag(tmp_path, kind):
 def test_wrong_documents_show_what_to_write(documents, cause):
     with pytest.raises(TypeError, match=cause):
         Doc2Vec(documents)
+
+
+def test_one_text_infers_as_in_a_batch_on_any_thread_and_with_any_settings(model):
+    texts = [["unknown", *SENTENCES[0], "other"], SENTENCES[1][:1], SENTENCES[2] * 409, SENTENCES[3] * 500]
+    for options in {}, {"epochs": 2}, {"alpha": 0.01}:
+        with ThreadPoolExecutor(3) as pool:
+            singly = list(pool.map(partial(model.infer_vector, **options), texts))
+        assert np.array_equal(singly, model.infer_vectors(texts, **options))

@@ -1,11 +1,13 @@
 import inspect
+from copy import deepcopy
 
 import gensim
 import numpy as np
 import pytest
 
-from fastvec import Word2Vec
+from fastvec import TrainingDivergedError, Word2Vec
 from fastvec.corpus.counts import RULE_DISCARD, RULE_KEEP
+from fastvec.training.chances import ChancesMemo
 from tests.samples import community_walks, purity, topic_sentences
 
 OBJECTIVES = [{"sg": sg, **objective} for sg in (0, 1) for objective in ({}, {"hs": 1, "negative": 0})]
@@ -129,3 +131,16 @@ def test_finds_planted_communities_as_gensim_does(objective, settings):
     )
     ours, theirs = (purity(wv.vectors, np.array(wv.index_to_key) // 12) for wv in (ours, theirs))
     assert ours > theirs - (0.03 if theirs > 0.99 else 0.2)
+
+
+def test_short_runs_follow_edited_counts_and_notice_divergence():
+    sentences = topic_sentences(2000)
+    used, short = Word2Vec(sentences, sg=1, workers=1, epochs=1), sentences[:2]
+    fresh = deepcopy(used)
+    fresh._chances = ChancesMemo()
+    for model in used, fresh:
+        model.wv.expandos["count"][::2] *= 50
+        model.train(short, epochs=3)
+    assert np.array_equal(used.syn1neg, fresh.syn1neg)
+    with pytest.raises(TrainingDivergedError):
+        used.train(sentences[:20], epochs=1, start_alpha=1e30)
