@@ -22,6 +22,8 @@
 #define OPAQUE(pointer)
 #endif
 
+#define EACH(index, count) UNROLLED for (int index = 0; index < (count); index++)
+
 /* Takes a line from other cores in one trip, where a read and then a write would make two. */
 #if defined(__GNUC__) && defined(__x86_64__)
 #define fv_prefetch_to_write(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))

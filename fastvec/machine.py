@@ -5,8 +5,9 @@ import os
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
@@ -89,3 +90,29 @@ def ordered_map(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _standing_helpers(process: int) -> tuple[ThreadPoolExecutor, int]:
+    """By process, since threads do not survive a fork."""
+    cores = usable_cores()
+    return ThreadPoolExecutor(cores, thread_name_prefix="fastvec-standing"), cores - 1
+
+
+def share_out(function: Callable[[Item], None], items: Sequence[Item]) -> None:
+    """Call `function` on each item, here and on threads that stay: for work too short to start any for."""
+    pool, most = _standing_helpers(os.getpid())
+    remaining = iter(items)
+
+    def work() -> None:
+        for item in remaining:
+            function(item)
+
+    helpers = [pool.submit(work) for _ in range(min(most, len(items) - 1))]
+    try:
+        work()
+    finally:
+        deque(remaining, maxlen=0)
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()

@@ -1,21 +1,45 @@
 /* Cosines with norms taken in the same pass over memory, so no cached norm can go stale. */
 
-/* Bytes to fetch ahead: hardware prefetchers stop at each page border. */
-#define STREAM_AHEAD 2048
+#define ROWS_TOGETHER 4
+
+/* Leaves each row's dot product and square as one vector. Meanwhile it fetches the rows at `ahead`,
+ * since hardware prefetchers stop at each page border. */
+INLINE void partial_cosines(const float *const *rows, int size, const float *unit, const float *ahead, float *dots,
+                            float *squares) {
+    int whole = (size - 1) / LANES * LANES;
+    vec dot[ROWS_TOGETHER], square[ROWS_TOGETHER], part = vec_load_first(unit + whole, size - whole);
+    EACH(r, ROWS_TOGETHER) {
+        vec tail = vec_load_first(rows[r] + whole, size - whole);
+        dot[r] = vec_mul(tail, part), square[r] = vec_mul(tail, tail);
+    }
+    for (int at = 0; at <= whole; at += LANES) {
+        EACH(line, ROWS_TOGETHER * LANES / FV_LINE) fv_prefetch(ahead + at * ROWS_TOGETHER + line * FV_LINE);
+        if (at == whole) break;
+        part = vec_load(unit + at);
+        EACH(r, ROWS_TOGETHER) {
+            vec row = vec_load_once(rows[r] + at);
+            dot[r] = vec_fma(row, part, dot[r]), square[r] = vec_fma(row, row, square[r]);
+        }
+    }
+    EACH(r, ROWS_TOGETHER) vec_store(dots + r * LANES, dot[r]), vec_store(squares + r * LANES, square[r]);
+}
 
 static void cosines(const float *rows, size_t count, int size, const float *unit, float *out) {
-    int whole = (size - 1) / LANES * LANES;
-    vec unit_tail = vec_load_first(unit + whole, size - whole);
-    for (size_t i = 0; i < count; i++, rows += size) {
-        vec tail = vec_load_first(rows + whole, size - whole);
-        vec dot = vec_mul(tail, unit_tail), square = vec_mul(tail, tail);
-        for (int at = 0; at < whole; at += LANES) {
-            vec part = vec_load(rows + at);
-            fv_prefetch((const char *)(rows + at) + STREAM_AHEAD);
-            dot = vec_fma(part, vec_load(unit + at), dot);
-            square = vec_fma(part, part, square);
+    float dots[LANES * LANES], squares[LANES * LANES];
+    for (size_t first = 0; first < count; first += LANES) {
+        int here = count - first < LANES ? count - first : LANES;
+        for (int done = 0; done < LANES; done += ROWS_TOGETHER) {
+            const float *some[ROWS_TOGETHER];
+            EACH(r, ROWS_TOGETHER) some[r] = rows + (first + smaller(done + r, here - 1)) * size;
+            const float *ahead = some[0] + ROWS_TOGETHER * (size_t)size;
+            partial_cosines(some, size, unit, ahead, dots + done * LANES, squares + done * LANES);
         }
-        float norm = sqrtf(vec_sum(square)), cosine = norm == 0 ? 0 : vec_sum(dot) / norm;
-        out[i] = cosine > 1 ? 1 : cosine < -1 ? -1 : cosine;
+        vec_store(dots, vec_sum_each(dots));
+        vec_store(squares, vec_sum_each(squares));
+        for (int r = 0; r < LANES; r++) dots[r] /= sqrtf(squares[r] + (squares[r] == 0));
+        vec cosine = vec_load(dots), sign = vec_if_negative(cosine, vec_set(-1), vec_set(1));
+        /* Rounding may pass 1. Minimum and maximum would turn NaN into a number. */
+        vec room = vec_sub(vec_set(1), vec_mul(cosine, sign));
+        vec_store_first(out + first, vec_fma(vec_if_negative(room, room, vec_set(0)), sign, cosine), here);
     }
 }

@@ -8,8 +8,6 @@
  * so with step = rate * (hits - trials * sigmoid(s)), t gains step * h and h gains step * t.
  * A block is scored whole before any row moves, which lets one vector sigmoid serve many targets. */
 
-#define EACH(index, count) UNROLLED for (int index = 0; index < (count); index++)
-
 INLINE void gather_strip(const fv_block *block, strip s) {
     float *hidden = strip_of(block->hidden, s);
     const fv_input *input = block->inputs;

@@ -1,6 +1,6 @@
 """How likely each word is to be kept, and to be drawn as noise."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,9 @@ class ChancesMemo:
     """Remembers its last answer, since for a short text this costs more than the training."""
 
     _last: tuple[Longs, tuple[float, float], Chances] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {}
 
     def of(self, counts: Longs, sample: float, exponent: float) -> Chances:
         last = self._last

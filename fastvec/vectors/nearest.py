@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from fastvec.arrays import Floats, kernel_ready
 from fastvec.lengths import unit_rows
-from fastvec.machine import ordered_map, usable_cores
+from fastvec.machine import share_out
 from fastvec.vectors.ranking import Best, cosines_into
 
-# Numbers in one thread's task. Smaller matrices are done before a thread could start.
-TASK_NUMBERS = 1 << 22
+# Numbers in one thread's task. Fewer are done before a thread could wake.
+TASK_NUMBERS = 1 << 20
 # The scores of this many queries and rows stay in cache until they are ranked.
 QUERIES_AT_ONCE, ROWS_AT_ONCE = 1024, 1024
 
@@ -27,10 +27,7 @@ def cosines(matrix: NDArray[Any], query: NDArray[Any]) -> Floats:
         rows = kernel_ready(matrix[start : start + step])
         cosines_into(rows, unit, result[start : start + step])
 
-    if len(matrix) <= step:
-        fill(0)
-    else:
-        list(ordered_map(fill, range(0, len(matrix), step), usable_cores()))
+    share_out(fill, range(0, len(matrix), step))
     return result
 
 

@@ -101,9 +101,8 @@ class Queries(Comparisons):
 
         def likeness(item: Any) -> Floats:
             vector = self._vector(item, norm=True)
-            return cosines(matrix, vector) * np.float32(
-                np.linalg.norm(vector) if isinstance(item, np.ndarray) else 1
-            )
+            scores = cosines(matrix, vector)
+            return scores * np.float32(np.linalg.norm(vector)) if isinstance(item, np.ndarray) else scores
 
         scores = cosmul(map(likeness, positive), map(likeness, negative))
         return scores if topn is None else self._best(scores, topn, positive + negative)
