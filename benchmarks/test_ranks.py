@@ -18,7 +18,7 @@ MODELS = {
 
 @pytest.mark.parametrize("ranks", [1, 2, 4, 8])
 @pytest.mark.parametrize("case", MODELS)
-def test_ranks(race, corpus_file, tmp_path, case, ranks):
+def test_ranks(race, pytestconfig, corpus_file, tmp_path, case, ranks):
     launch = [Path(sys.executable).with_name("mpiexec"), "-n", str(ranks), sys.executable, "-m", "fastvec"]
     options = f"--tokens --distributed --workers 1 -q {MODELS[case]}".split()
     command = [*launch, "train", corpus_file, "-o", tmp_path / "v.bin", *options]
@@ -28,5 +28,5 @@ def test_ranks(race, corpus_file, tmp_path, case, ranks):
         name,
         lambda: subprocess.run(command, check=True),
         vectors=lambda _: fastvec.load(tmp_path / "v.bin"),
-        rounds=1,
+        rounds=pytestconfig.getoption("rounds") if ranks <= 2 and case != "glove" else 1,
     )

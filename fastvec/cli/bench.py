@@ -103,7 +103,7 @@ def run(arguments: argparse.Namespace) -> None:
             r.seconds for r in results if (r.case, r.threads) == (result.case, result.threads) and not r.simd
         )
         fastest = min(rivals, default=None) if result.simd else None
-        rows.append(result._asdict() | {"times_best_peer": fastest and round(fastest / result.seconds, 1)})
-    output.print_rows(rows, arguments.json)
+        rows.append(result._asdict() | {"times_best_peer": fastest and fastest / result.seconds})
+    output.print_rows(rows, arguments.json, seconds=2, times_best_peer=1)
     if arguments.chart:
         draw_chart(results, arguments.chart, caption)

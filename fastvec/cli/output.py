@@ -25,21 +25,25 @@ def print_json(value: Any) -> None:
     print(json.dumps(_for_json(value), indent=2, default=str))
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, float) and value == round(value, 1) and value > 1:
-        return f"{value:.1f}"
-    return f"{value:.4f}" if isinstance(value, float) else "" if value is None else printable(str(value))
+def _cell(value: Any, decimals: int) -> str:
+    return (
+        f"{value:.{decimals}f}"
+        if isinstance(value, float)
+        else ""
+        if value is None
+        else printable(str(value))
+    )
 
 
-def print_rows(rows: Sequence[dict[str, Any]], as_json: bool) -> None:
-    """Rows with the same names. In a table, numbers stand to the right."""
+def print_rows(rows: Sequence[dict[str, Any]], as_json: bool, **decimals: int) -> None:
+    """Rows with the same names. In a table, numbers stand to the right, by default with 4 `decimals`."""
     if as_json:
         return print_json(list(rows))
     columns = []
     for name in rows[0] if rows else ():
         if all(row[name] is None for row in rows):
             continue
-        cells = [name, *(_cell(row[name]) for row in rows)]
+        cells = [name, *(_cell(row[name], decimals.get(name, 4)) for row in rows)]
         align = str.rjust if any(isinstance(row[name], int | float) for row in rows) else str.ljust
         width = max(map(len, cells))
         columns.append([align(cell, width) for cell in cells])

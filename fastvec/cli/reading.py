@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from fastvec.corpus import Corpus, TextFiles
-from fastvec.corpus.shares import share_of
+from fastvec.corpus.shares import Share
 from fastvec.decoding import read_words
 from fastvec.files import is_remote
 from fastvec.formats import native
@@ -102,11 +102,10 @@ def read_corpus(arguments: argparse.Namespace, cluster: Cluster = ALONE) -> Any:
         return _prose(arguments, files, options)
     table = arguments.column is not None or (not arguments.tokens and any(map(is_table, paths)))
     source = map(str.split, column_of(files, arguments.column)) if table else files
-    share = Corpus(share_of(source, cluster.rank, cluster.size), **options)
+    share = Share(source, cluster.rank, cluster.size, **options)
     verdicts = [("tokens", [])] if arguments.tokens else cluster.gather(judge(share))
     kinds, examples = {kind for kind, _ in verdicts}, max(examples for _, examples in verdicts)
     if kinds == {"tokens"}:
-        share.is_share = True
         return share
     if kinds != {"prose"} or not all(is_remote(path) or os.path.isfile(path) for path in paths):
         raise ValueError(

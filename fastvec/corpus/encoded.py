@@ -39,8 +39,6 @@ class Corpus(Saveable, kind="Corpus"):
     word_counts: WordCounts
     #: What made the tokens from raw text, if `Prose` did.
     preprocessing: Any = None
-    #: Whether it is only one rank's part of a corpus, where several train together.
-    is_share = False
     _mapped = True
 
     def __init__(

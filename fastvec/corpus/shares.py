@@ -89,8 +89,15 @@ class _EveryNth:
         return islice(self.source, self.part, None, self.parts)
 
 
+class Share(Corpus):
+    """One process's share, already read, which is therefore not divided again."""
+
+    def __init__(self, source: Any, part: int, parts: int, **options: Any) -> None:
+        super().__init__(share_of(source, part, parts), **options)
+
+
 def share_of(source: Any, part: int, parts: int) -> Any:
-    if parts == 1 or getattr(source, "is_share", False):
+    if parts == 1 or isinstance(source, Share):
         return source
     if isinstance(source, Corpus):
         return Selected(source, source.token_count * part // parts, source.token_count * (part + 1) // parts)

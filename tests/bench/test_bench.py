@@ -27,7 +27,7 @@ def test_rows_for_each_thread_count_instruction_set_and_peer(write, tmp_path, ca
     assert all(
         row["words_per_second"] == round(50_000 / row["seconds"]) and abs(row["score"]) <= 1 for row in rows
     )
-    assert rows[1]["times_best_peer"] == round(rows[len(ours)]["seconds"] / rows[1]["seconds"], 1)
+    assert rows[1]["times_best_peer"] == rows[len(ours)]["seconds"] / rows[1]["seconds"]
     assert "dm: gensim" in (tmp_path / "c.svg").read_text()
     assert simd.active() == before
 
