@@ -83,7 +83,9 @@ class _Crew:
         return np.bincount(self.rows[among], self._met[among], count)
 
     def _shares(self, touches: NDArray[Any], predictions: float) -> Floats:
-        return tuning.hot_row_shares(touches, predictions, self.settings.alpha, self._threads, self.chunks)
+        return tuning.hot_row_shares(
+            touches, predictions, self.settings.alpha, self._crowding, self._threads, self.chunks
+        )
 
     def _rows(self, matrix: Floats, touches: Touches, predictions: float) -> Callable[[], Rows]:
         self._matrices.append((matrix, touches))

@@ -109,7 +109,12 @@ def most_hot_rows(matrix: Floats) -> int:
 
 
 def hot_row_shares(
-    touches: NDArray[Any], predictions_per_touch: float, alpha: float, threads: int, chunks: int
+    touches: NDArray[Any],
+    predictions_per_touch: float,
+    alpha: float,
+    crowding: float,
+    threads: int,
+    chunks: int,
 ) -> Floats:
     """For the first rows, which each thread copies, the share of its change that it adds back.
 
@@ -119,9 +124,11 @@ def hot_row_shares(
     """
     convergence = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
     shares = 1 / np.maximum(threads * convergence / STABLE_GAIN, 1)
+    # Smaller blocks are more blocks, so each touch then comes back to the row several times.
+    fewest_touches = HOT_TOUCHES * sharing_at(alpha * crowding).examples / MOST_EXAMPLES
     hot = (
         (threads > 1)
-        & (touches >= HOT_TOUCHES)
+        & (touches >= fewest_touches)
         & ((shares == 1) | (touches * chunks * shares >= ENOUGH_TOUCHES))
     )
     return np.array(shares[: np.argmin(np.append(hot, False))], np.float32)

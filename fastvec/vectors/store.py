@@ -206,10 +206,10 @@ class VectorStore:
 
     def add_vector(self, key: Any, vector: ArrayLike) -> int:
         """Set a key's vector, and return its row: the next that `count` set aside, or a new one."""
-        row, keys = len(self.key_to_index), self.index_to_key
-        if row < len(keys) and keys[row] is None and key not in self.key_to_index:
+        rows, keys = self.key_to_index, self.index_to_key
+        if (row := len(rows)) < len(keys) and keys[row] is None and key not in rows:
             self._writable_vectors()[row] = vector
-            keys[row], self.key_to_index[key] = key, row
+            keys[row], rows[key] = key, row
             return row
         self.add_vectors([key], [vector], replace=True)
         return self.key_to_index[key]

@@ -1,4 +1,4 @@
-"""GloVe's weights, and its schedule: diagonals of tiles in random order."""
+"""GloVe's weights, and its schedule: tiles in an order that keeps threads apart."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
