@@ -27,7 +27,7 @@ def unit_rows(matrix):
     kind = matrix.dtype
     cdef bint single = kind is SINGLE or kind.itemsize <= (4 if kind.kind == "f" else 2)
     rows = ascontiguousarray(matrix, SINGLE if single else DOUBLE)
-    units = empty_like(rows)
+    rows, units = rows if rows.flags.aligned else rows.copy(), empty_like(rows)
     cdef Py_ssize_t size = max(rows.shape[rows.ndim - 1], 1)
     cdef Py_buffer source, target
     PyObject_GetBuffer(rows, &source, PyBUF_SIMPLE)
