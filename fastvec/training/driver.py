@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass, field
-from threading import Condition
+from threading import Condition, RLock
 from typing import Any, NamedTuple, Protocol
 
 from fastvec.training.cluster import Cluster
@@ -91,7 +91,9 @@ class _Line:
     def __init__(self, length: int, overlap: float) -> None:
         self._length, self._overlap, self._next = length, overlap, 0
         self._under_way: dict[int, int] = {}
-        self._changed = Condition()
+        # Entered directly, since Ctrl-C within the condition's own __enter__ could leave it held.
+        self._lock = RLock()
+        self._changed = Condition(self._lock)
 
     def _may_go_on(self) -> bool:
         oldest = min(self._under_way.values(), default=self._next)
@@ -99,7 +101,7 @@ class _Line:
 
     def take(self, worker: int) -> int | None:
         """End this worker's task, and give it the number of another if any is left."""
-        with self._changed:
+        with self._lock:
             self._under_way.pop(worker, None)
             self._changed.notify_all()
             self._changed.wait_for(self._may_go_on)
@@ -109,7 +111,7 @@ class _Line:
             return self._under_way[worker]
 
     def close(self) -> None:
-        with self._changed:
+        with self._lock:
             self._length = 0
             self._changed.notify_all()
 

@@ -235,7 +235,7 @@ def test_progress_goes_to_the_log_and_to_a_bar_on_request(make, caplog, capsys):
 )
 def test_ctrl_c_ends_all_threads_and_leaves_no_file(tmp_path, call):
     script = f"""
-import threading, numpy as np
+import threading, time, numpy as np
 from fastvec import Corpus, Word2Vec
 from fastvec.models.callbacks import CallbackAny2Vec
 def ready(self, model): print("ready", flush=True)
@@ -243,7 +243,8 @@ class Ready(CallbackAny2Vec): on_train_begin = ready
 import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
 try: {call}
 except KeyboardInterrupt:
-    for thread in threading.enumerate()[1:]: thread.join(20)
+    for _ in range(2000):  # One that was interrupted while starting cannot be joined.
+        if threading.active_count() > 1: time.sleep(0.01)
     print(threading.active_count())
 """
     environment = {**os.environ, "TMPDIR": str(tmp_path)}
