@@ -38,14 +38,19 @@ class Chunk(NamedTuple):
     final_alpha: float
 
 
+def _first_touches(rows: Ids, met: NDArray[Any], count: int) -> NDArray[Any]:
+    among = rows < count
+    return np.bincount(rows[among], met[among], count)
+
+
 class _Crew:
     """A learner for each thread, all bound to one corpus and one set of weights."""
 
     def __init__(self, corpus: Corpus, weights: Weights, settings: Settings, workers: int) -> None:
         self.corpus, self.weights, self.settings = corpus, weights, settings
-        self.rows, words = weights.keys.rows_of(corpus.word_counts), len(weights.words)
+        rows, words = weights.keys.rows_of(corpus.word_counts), len(weights.words)
         self._chances = weights.chances.of(weights.counts, settings.sample, settings.ns_exponent)
-        self._fates = word_fates(self.rows, self._chances.keep)
+        self._fates = word_fates(rows, self._chances.keep)
         self._reach = min(settings.window, corpus.longest_sentence)
         self._span = self._reach + 1 if settings.shrink_windows else 2 * self._reach
         self._span = self._span if settings.skip_gram or settings.bags else 0
@@ -59,17 +64,18 @@ class _Crew:
         self._threads = min(workers, self.chunks)
 
         # How often a chunk meets each of the corpus's words that the model knows.
-        known = np.flatnonzero(self.rows >= 0)
-        self.rows = self.rows[known]
+        known = np.flatnonzero(rows >= 0)
+        self.rows = rows[known]
         self._met = (
             corpus.counts[known] * self._chances.keep[self.rows] * (self.chunk_tokens / corpus.token_count)
         )
         summed = settings.bags and (settings.joined or not settings.average)
         self._crowding = tuning.crowding(self._met, words, self._span, summed)
+        # Nothing kept here may refer to the crew, or its corpus would wait for the garbage collector.
+        self._touches = touches = partial(_first_touches, self.rows, self._met)
+        reads_words = bool(self._span)
         self._matrices: list[tuple[Floats, Touches]] = []
-        self._word_rows = self._rows(
-            weights.words, lambda count: self._touches(count) * bool(self._span), self._span
-        )
+        self._word_rows = self._rows(weights.words, lambda count: touches(count) * reads_words, self._span)
         self._subwords, self._tags = self._subword_sums(), self._tag_groups()
         self._objectives: list[Callable[[], Objective]] = []
         if weights.noise_targets is not None:
@@ -77,10 +83,6 @@ class _Crew:
         if weights.tree_targets is not None and weights.tree_paths is not None:
             self._add_hierarchical_softmax(weights.tree_targets, *weights.tree_paths)
         self._learners: dict[int, Learner] = {}
-
-    def _touches(self, count: int) -> NDArray[Any]:
-        among = self.rows < count
-        return np.bincount(self.rows[among], self._met[among], count)
 
     def _shares(self, touches: NDArray[Any], predictions: float) -> Floats:
         return tuning.hot_row_shares(
@@ -141,15 +143,16 @@ class _Crew:
 
     def _add_negative_sampling(self, matrix: Floats) -> None:
         negative, reuse, chances = self.settings.negative, tuning.noise_reuse(matrix), self._chances
-        draws = negative * self._met.sum()
+        touches, draws = self._touches, negative * self._met.sum()
         rows = self._rows(
-            matrix, lambda count: self._touches(count) + chances.noise[:count] * draws / 8, self._outputs * 2
+            matrix, lambda count: touches(count) + chances.noise[:count] * draws / 8, self._outputs * 2
         )
         self._objectives.append(lambda: NegativeSampling(rows(), chances.aliases, negative, reuse))
 
     def _add_hierarchical_softmax(self, matrix: Floats, starts: Longs, steps: Ids) -> None:
         # The n-th busiest node of a Huffman tree lies on about one path in n.
-        rows = self._rows(matrix, lambda count: self._met.sum() / np.arange(1, count + 1), self._outputs)
+        paths = self._met.sum()
+        rows = self._rows(matrix, lambda count: paths / np.arange(1, count + 1), self._outputs)
         self._objectives.append(lambda: HierarchicalSoftmax(rows(), starts, steps))
 
     def learn(self, worker: int, chunk: Chunk, log: list[Any] | None = None) -> Tally:
@@ -185,8 +188,8 @@ class PredictiveJob:
         self._changed: list[Ids] = []
 
     def changed_words(self) -> Any:
-        rows = np.concatenate([np.zeros(0, np.int32), *self._changed])
-        return rows if len(rows) < FEW_WORDS else slice(None)
+        """All of them if no epoch ran here, as when a finished run is resumed."""
+        return np.concatenate(self._changed) if 0 < sum(map(len, self._changed)) < FEW_WORDS else slice(None)
 
     def plan(self, epoch: int, log: list[Any] | None = None) -> Plan:
         corpus, weights, crew = self._corpus(), self._weights(), self._crew

@@ -1,12 +1,15 @@
+import gc
 import inspect
+import weakref
 from copy import deepcopy
 
 import gensim
 import numpy as np
 import pytest
 
-from fastvec import TrainingDivergedError, Word2Vec
+from fastvec import Corpus, TrainingDivergedError, Word2Vec
 from fastvec.corpus.counts import RULE_DISCARD, RULE_KEEP
+from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.training.chances import ChancesMemo
 from tests.samples import community_walks, purity, topic_sentences
 
@@ -144,3 +147,28 @@ def test_short_runs_follow_edited_counts_and_notice_divergence():
     assert np.array_equal(used.syn1neg, fresh.syn1neg)
     with pytest.raises(TrainingDivergedError):
         used.train(sentences[:20], epochs=1, start_alpha=1e30)
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_training_lets_go_of_its_corpus_at_once(objective):
+    corpus = Corpus(topic_sentences(200))
+    held = weakref.ref(corpus)
+    gc.disable()
+    try:
+        Word2Vec(corpus, epochs=1, **objective)
+        del corpus
+        assert held() is None
+    finally:
+        gc.enable()
+
+
+def test_resuming_a_finished_run_still_checks_its_vectors(tmp_path):
+    class Spoil(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            model.wv.vectors[0] = np.nan
+
+    for _ in "first", "resumed":
+        with pytest.raises(TrainingDivergedError):
+            Word2Vec(
+                topic_sentences(200), epochs=1, callbacks=[Spoil()], checkpoint=tmp_path / "run", resume=True
+            )
