@@ -26,13 +26,9 @@ def print_json(value: Any) -> None:
 
 
 def _cell(value: Any, decimals: int) -> str:
-    return (
-        f"{value:.{decimals}f}"
-        if isinstance(value, float)
-        else ""
-        if value is None
-        else printable(str(value))
-    )
+    if isinstance(value, float):
+        return f"{value:.{decimals}f}"
+    return "" if value is None else printable(str(value))
 
 
 def print_rows(rows: Sequence[dict[str, Any]], as_json: bool, **decimals: int) -> None:

@@ -222,8 +222,11 @@ class Phrases(PhraseFinder, kind="Phrases"):
 
         def scored(word_a: str, word_b: str, in_between: list[str]) -> Scored:
             both = id_of(phrase := join([word_a, *in_between, word_b]))
-            if both >= 0 and count_at(both) >= fewest and (a := id_of(word_a)) >= 0 <= (b := id_of(word_b)):
-                score = score_of(count_at(a), count_at(b), count_at(both))
+            if both < 0 or (together := count_at(both)) < fewest:
+                return None, None
+            a, b = id_of(word_a), id_of(word_b)
+            if a >= 0 and b >= 0 and (first := count_at(a)) and (last := count_at(b)):
+                score = score_of(first, last, together)
                 if score > self.threshold:
                     return phrase, score
             return None, None

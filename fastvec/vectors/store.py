@@ -94,7 +94,7 @@ class VectorStore:
         return len(self.index_to_key)
 
     def __contains__(self, key: Any) -> bool:
-        return key in self.key_to_index or self.get_index(key, -1) >= 0
+        return key in self.key_to_index or self.has_index_for(key)
 
     def __getitem__(self, key_or_keys: Any) -> NDArray[Any]:
         """One key's vector, or a matrix for several."""
@@ -103,7 +103,7 @@ class VectorStore:
         keys = list(key_or_keys)
         rows = self._known_rows(keys)
         if rows.min(initial=0) >= 0:
-            return self.vectors.take(rows, axis=0)
+            return self.vectors[rows]
         matrix = np.empty((len(keys), self.vector_size), self.vectors.dtype)
         matrix[rows >= 0] = self.vectors[rows[rows >= 0]]
         for place in np.flatnonzero(rows < 0).tolist():
