@@ -16,7 +16,7 @@ RUNTIME = Extension("fastvec._cython", ["build/cython/_cython.c"], extra_compile
 
 def extension(source: Path) -> Extension:
     name = ".".join(source.with_suffix("").parts)
-    holds_kernels = name == "fastvec.simd"
+    holds_kernels = name == "fastvec._native.simd"
     return Extension(
         name,
         [source.as_posix(), *(KERNELS if holds_kernels else [])],

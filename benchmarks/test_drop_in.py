@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import fastvec
+from fastvec._native.lengths import unit_rows
 from fastvec.bench.cases import CASES
-from fastvec.lengths import unit_rows
 
 LIBRARIES = {"fastvec": fastvec.models, "gensim": gensim.models}
 each_library = pytest.mark.parametrize("contestant", LIBRARIES)

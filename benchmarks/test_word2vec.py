@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import fastvec
-from fastvec import simd
+from fastvec._native import simd
 from fastvec.bench.cases import CASES, train, word_vectors
 from fastvec.cli import main
 from tests.samples import community_walks, purity

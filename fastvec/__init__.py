@@ -1,18 +1,16 @@
 """Fast word embeddings with gensim's interface."""
 
-from functools import partial
-
-from fastvec import downloader, models, scope, utils
+from fastvec import downloader, models, utils
+from fastvec.compat.patching import patch_gensim
 from fastvec.corpus import Corpus, TextFiles
+from fastvec.corpus.text import Preprocessing, Prose
 from fastvec.explore import SentenceIndex, export_projector, inspect_training, plot_loss, plot_words
-from fastvec.loading import load
 from fastvec.models import Doc2Vec, FastText, GloVe, KeyedVectors, Phrases, Word2Vec
-from fastvec.patching import patch_gensim
-from fastvec.text import Preprocessing, Prose
-from fastvec.text.embedding import sentence_vectors
 from fastvec.training.driver import TrainingDivergedError
 from fastvec.training.glove.cooccurrence import Cooccurrence
 from fastvec.vectors.alignment import Alignment
+from fastvec.vectors.loading import load
+from fastvec.vectors.means import sentence_vectors
 
 __version__ = "0.1.0.dev0"
 __all__ = [
@@ -41,4 +39,3 @@ __all__ = [
     "sentence_vectors",
     "utils",
 ]
-__getattr__ = partial(scope.missing, __name__)

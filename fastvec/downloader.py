@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fastvec import loading
-from fastvec.checks import near_spellings, optional_module
-from fastvec.files import FilePath
-from fastvec.vectors import KeyedVectors
+from fastvec.core.messages import near_spellings
+from fastvec.core.optional import optional_module
+from fastvec.io.files import FilePath
+from fastvec.vectors import KeyedVectors, loading
 
 
 class Source(NamedTuple):

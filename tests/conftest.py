@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from fastvec import simd
+from fastvec._native import simd
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastvec.lengths import unit_rows
+from fastvec._native.lengths import unit_rows
 
 TOPICS, TOPIC_WORDS = 5, 12
 STRAYS = 0.1

@@ -11,7 +11,7 @@ import pytest
 
 import fastvec
 from fastvec import Corpus, TextFiles
-from fastvec.corpus import text as text_module
+from fastvec.corpus import text_files as text_module
 from fastvec.corpus.shares import share_of
 from tests.samples import as_text, topic_purity, topic_sentences
 

@@ -59,10 +59,10 @@ print(gensim.models.Word2Vec is fastvec.Word2Vec, Doc2Vec is fastvec.Doc2Vec, ge
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True True 4\n"
 
 
-@pytest.mark.parametrize("statement", ["from fastvec.models import LdaModel", "import fastvec.corpora"])
-def test_topic_models_say_that_they_are_left_out(statement):
-    with pytest.raises(ImportError, match="scope"):
-        exec(statement)
+def test_parts_that_are_left_out_are_plainly_absent():
+    assert not hasattr(fastvec, "corpora")
+    assert not hasattr(fastvec.models, "LdaModel")
+    assert not [finder for finder in sys.meta_path if type(finder).__module__.startswith("fastvec")]
 
 
 @given(st.text(), st.booleans())

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fastvec.lengths import unit_rows
+from fastvec._native.lengths import unit_rows
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, ">f4", np.float64, np.int8, np.int64])

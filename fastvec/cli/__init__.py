@@ -8,8 +8,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from fastvec import __version__, simd
-from fastvec.checks import printable
+from fastvec import __version__
+from fastvec._native import simd
+from fastvec.core.messages import printable
 
 COMMANDS = (
     "demo", "train", "similar", "analogy", "evaluate", "search", "plot", "inspect",

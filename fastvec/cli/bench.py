@@ -6,16 +6,17 @@ import platform
 import sys
 import tempfile
 
-from fastvec import simd
+from fastvec._native import simd
 from fastvec.bench.cases import CASES, write_zipf_corpus
 from fastvec.bench.running import Race, Result, draw_chart
-from fastvec.checks import optional_module, whole_number
 from fastvec.cli import output, reading, stored
+from fastvec.core.arguments import whole_number
+from fastvec.core.limits import usable_cores
+from fastvec.core.optional import optional_module
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.corpus.readers import LineSentence
 from fastvec.corpus.sources import Selected
 from fastvec.explore.figures import check_picture
-from fastvec.machine import usable_cores
 
 USUAL_CASES = "sg,cbow,sg-hs,subwords-sg,dm,glove"
 # So that the usual run takes about as long on any machine.

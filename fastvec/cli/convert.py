@@ -3,7 +3,7 @@
 import argparse
 
 from fastvec.cli import stored
-from fastvec.decoding import read_words
+from fastvec.io.decoding import read_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import argparse
 import time
 
-from fastvec import simd
+from fastvec._native import simd
 from fastvec.cli.train import speed_of
 from fastvec.corpus.stdlib import standard_library_sentences
 from fastvec.models import Word2Vec

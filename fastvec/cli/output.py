@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from fastvec.checks import printable
+from fastvec.core.messages import printable
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:

@@ -2,12 +2,12 @@
 
 import argparse
 
-from fastvec.checks import whole_number
 from fastvec.cli import output, stored
 from fastvec.cli.reading import add_decoding
+from fastvec.core.arguments import whole_number
 from fastvec.corpus import Corpus, TextFiles
-from fastvec.decoding import read_words
-from fastvec.models.phrases import ENGLISH_CONNECTOR_WORDS, SCORERS, Phrases
+from fastvec.corpus.phrases.finders import ENGLISH_CONNECTOR_WORDS, SCORERS, Phrases
+from fastvec.io.decoding import read_words
 
 THRESHOLDS = {"default": 10.0, "npmi": 0.5}
 

@@ -2,10 +2,10 @@
 
 import argparse
 
-from fastvec import loading
 from fastvec.cli import stored
 from fastvec.explore import export_projector, plot_loss, plot_words
 from fastvec.explore.maps import METHODS
+from fastvec.vectors import loading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

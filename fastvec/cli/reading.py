@@ -7,13 +7,13 @@ from typing import Any
 
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.corpus.shares import Share
-from fastvec.decoding import read_words
-from fastvec.files import is_remote
+from fastvec.corpus.text import Prose
+from fastvec.corpus.text.judging import judge
+from fastvec.corpus.text.records import column_of, is_table
 from fastvec.formats import native
-from fastvec.text import Prose
-from fastvec.text.judging import judge
-from fastvec.text.records import column_of, is_table
-from fastvec.training.cluster import ALONE, Cluster
+from fastvec.io.decoding import read_words
+from fastvec.io.files import is_remote
+from fastvec.training.distributed.cluster import ALONE, Cluster
 
 PROSE_OPTIONS = ("prose", "language", "keep_case", "stop_words", "stem", "lemmatize", "phrases", "lines")
 
@@ -103,7 +103,7 @@ def read_corpus(arguments: argparse.Namespace, cluster: Cluster = ALONE) -> Any:
     table = arguments.column is not None or (not arguments.tokens and any(map(is_table, paths)))
     source = map(str.split, column_of(files, arguments.column)) if table else files
     share = Share(source, cluster.rank, cluster.size, **options)
-    verdicts = [("tokens", [])] if arguments.tokens else cluster.gather(judge(share))
+    verdicts = [("tokens", [])] if arguments.tokens else cluster.all_gather(judge(share))
     kinds, examples = {kind for kind, _ in verdicts}, max(examples for _, examples in verdicts)
     if kinds == {"tokens"}:
         return share

@@ -5,7 +5,7 @@ import argparse
 from fastvec.cli import output, reading, stored
 from fastvec.corpus import TextFiles
 from fastvec.explore import SentenceIndex
-from fastvec.text.embedding import WEIGHTINGS
+from fastvec.vectors.means import WEIGHTINGS
 
 TEXT_OPTIONS = ("vectors", "weighting", "column", "lines", "language")
 

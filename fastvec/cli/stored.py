@@ -4,13 +4,13 @@ import argparse
 import os
 from typing import Any
 
-from fastvec import downloader, loading
-from fastvec.checks import near_spellings
+from fastvec import downloader
 from fastvec.cli.reading import add_decoding
-from fastvec.files import check_writable, plain_suffix
+from fastvec.core.messages import near_spellings
+from fastvec.io.files import check_writable, plain_suffix
 from fastvec.models import Doc2Vec, FastText
 from fastvec.models.fasttext import save_facebook_model
-from fastvec.vectors import KeyedVectors
+from fastvec.vectors import KeyedVectors, loading
 
 FORMATS = ("fastvec", "text", "binary", "glove", "fasttext")
 FORMAT_OF_SUFFIX = {".txt": "text", ".vec": "text", ".bin": "binary"}

@@ -9,11 +9,11 @@ from typing import Any
 
 from fastvec.cli import reading, settings, stored
 from fastvec.corpus import TextFiles
-from fastvec.decoding import read_words
 from fastvec.explore import Watch
+from fastvec.io.decoding import read_words
 from fastvec.models.base import Model
 from fastvec.models.callbacks import CallbackAny2Vec, Evaluate, KeepBest
-from fastvec.training.cluster import Cluster, cluster_for
+from fastvec.training.distributed.cluster import Cluster, cluster_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,7 +77,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 def _train(arguments: argparse.Namespace, cluster: Cluster) -> None:
     cls, chosen = settings.chosen(arguments)
     cls(**chosen)  # Refuses wrong settings before the corpus is read.
-    cluster.first(lambda: _check_outputs(arguments))
+    cluster.broadcast(lambda: _check_outputs(arguments))
     freeze = arguments.freeze
     options: dict[str, Any] = {
         "callbacks": _callbacks(arguments),
@@ -91,7 +91,7 @@ def _train(arguments: argparse.Namespace, cluster: Cluster) -> None:
     started = time.perf_counter()
     model = cls(reading.read_corpus(arguments, cluster), **chosen, **options)
     seconds = time.perf_counter() - started
-    cluster.first(
+    cluster.broadcast(
         lambda: stored.write_output(model, arguments, "glove" if arguments.model == "glove" else "text")
     )
     if arguments.quiet or cluster.rank:

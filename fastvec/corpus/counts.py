@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import Ids, Longs, checksum
+from fastvec.core.arrays import Ids, Longs, checksum
 from fastvec.corpus.table import WordTable
 from fastvec.corpus.tokens import TokenCodec
 
@@ -16,7 +16,7 @@ RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
 TrimRule: TypeAlias = Callable[[Any, int, int], int | None]
 
 
-def keep_chances(counts: Longs, sample: float) -> NDArray[np.float64]:
+def keep_probabilities(counts: Longs, sample: float) -> NDArray[np.float64]:
     """A `sample` below 1 is a share of all tokens; from 1 up it is the count where dropping starts."""
     if not sample:
         return np.ones(len(counts))

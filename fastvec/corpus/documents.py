@@ -8,8 +8,8 @@ import numpy as np
 from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.readers import OpenOrNamed
 from fastvec.corpus.sources import Derived
-from fastvec.corpus.text import is_plain_text
-from fastvec.saving import restored
+from fastvec.corpus.text_files import is_plain_text
+from fastvec.formats.saveable import restored
 
 
 class TaggedDocument(NamedTuple):

@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import Ids, Longs, checksum
+from fastvec.core.arrays import Ids, Longs, checksum
+from fastvec.core.limits import worker_count
 from fastvec.corpus.counts import WordCounts
 from fastvec.corpus.encoder import encode
-from fastvec.corpus.phrasing import join_words, with_slack
+from fastvec.corpus.phrases.spans import join_words, with_slack
 from fastvec.corpus.sources import Derived, blocks_of
 from fastvec.corpus.table import WordTable, checked_words
-from fastvec.corpus.text import TextFiles, is_plain_text
+from fastvec.corpus.text_files import TextFiles, is_plain_text
 from fastvec.corpus.tokens import TokenCodec, sentences_of
-from fastvec.files import FilePath, replacing
-from fastvec.machine import worker_count
-from fastvec.saving import Saveable
+from fastvec.formats.saveable import Saveable
+from fastvec.io.files import FilePath, replacing
 
 logger = logging.getLogger(__name__)
 

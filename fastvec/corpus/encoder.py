@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastvec.arrays import Ids, Longs, make_room
+from fastvec.core.arrays import Ids, Longs, make_room
+from fastvec.core.threads import ordered_map
 from fastvec.corpus.sources import Block
 from fastvec.corpus.spill import Spill
 from fastvec.corpus.table import WordTable, translate_and_count
-from fastvec.files import FilePath
-from fastvec.machine import ordered_map
+from fastvec.io.files import FilePath
 
 # Past this many threads, the one that reads and merges is the limit.
 MOST_THREADS = 8

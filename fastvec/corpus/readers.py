@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import IO, Any
 
-from fastvec.checks import whole_number
-from fastvec.corpus.text import TextFiles
-from fastvec.files import FilePath
+from fastvec.core.arguments import whole_number
+from fastvec.corpus.text_files import TextFiles
+from fastvec.io.files import FilePath
 
 
 class _Encoded(io.RawIOBase):

@@ -12,9 +12,9 @@ import numpy as np
 
 from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.sources import Derived, Selected
-from fastvec.corpus.text import TextBlock, TextFiles, is_plain_text, text_blocks
-from fastvec.decoding import UTF16_MARKS, is_utf8
-from fastvec.files import FilePath, is_compressed, is_remote, is_zipped, reading
+from fastvec.corpus.text_files import TextBlock, TextFiles, is_plain_text, text_blocks
+from fastvec.io.decoding import UTF16_MARKS, is_utf8
+from fastvec.io.files import FilePath, is_compressed, is_remote, is_zipped, reading
 
 SEARCHED_BYTES = 1 << 20
 

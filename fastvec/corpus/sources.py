@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Ids, Longs
+from fastvec.core.arrays import Ids, Longs
 from fastvec.corpus.table import renumber
-from fastvec.corpus.text import is_plain_text
+from fastvec.corpus.text_files import is_plain_text
 from fastvec.corpus.tokens import TokenCodec, split_integers, split_text
 
 if TYPE_CHECKING:

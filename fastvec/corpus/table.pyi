@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import Bytes, Ids, Longs, Text
+from fastvec.core.arrays import Bytes, Ids, Longs, Text
 
 class WordTable:
     def __len__(self) -> int: ...

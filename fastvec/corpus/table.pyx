@@ -4,8 +4,8 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy
 
-from fastvec.hashing cimport mix
-from fastvec.simd cimport fv_prefetch
+from fastvec._native.hashing cimport mix
+from fastvec._native.simd cimport fv_prefetch
 
 import numpy as np
 

@@ -1,7 +1,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, TypeAlias
 
-from fastvec.arrays import Ids, Longs, Text
+from fastvec.core.arrays import Ids, Longs, Text
 
 Tokens: TypeAlias = tuple[Text, Longs, Longs]
 

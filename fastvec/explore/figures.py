@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.checks import optional_module
+from fastvec.core.optional import optional_module
 from fastvec.explore.maps import WordMap
-from fastvec.files import FilePath, check_writable, plain_suffix, replacing
+from fastvec.io.files import FilePath, check_writable, plain_suffix, replacing
 
 PICTURES = (".png", ".svg", ".pdf")
 BLUE, RED, INK = "#4c78a8", "#d1242f", "#24292f"

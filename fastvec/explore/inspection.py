@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.checks import near_spellings, printable, whole_number
+from fastvec.core.arguments import whole_number
+from fastvec.core.messages import near_spellings, printable
 from fastvec.corpus import Corpus
-from fastvec.corpus.counts import keep_chances
+from fastvec.corpus.counts import keep_probabilities
 from fastvec.corpus.sources import Respelled
 from fastvec.explore.tables import made_folder, table_lines, write_table
-from fastvec.files import FilePath, open_bytes
+from fastvec.io.files import FilePath, open_bytes
 from fastvec.models import Doc2Vec, Word2Vec
 from fastvec.models.callbacks import CallbackAny2Vec
-from fastvec.training.cluster import ALONE
-from fastvec.training.predictive import PredictiveJob
+from fastvec.training.distributed.cluster import ALONE
+from fastvec.training.predictive.job import PredictiveJob
 
 FILES = (
     "counts.tsv", "dictionary.tsv", "disregarded.tsv", "ids.txt", "unknown.txt", "start.txt", "samples.tsv",
@@ -64,7 +65,7 @@ def inspect_training(model: Word2Vec, corpus: Corpus, folder: FilePath, samples:
         disregarded, ["word", "count"], (entry for entry in counted if entry[0] not in wv.key_to_index)
     )
     totals = wv.expandos["count"]
-    chances = np.round(keep_chances(totals, model.sample), 4).tolist()
+    chances = np.round(keep_probabilities(totals, model.sample), 4).tolist()
     entries = zip(range(len(wv)), wv.index_to_key, totals.tolist(), chances, strict=True)
     write_table(dictionary, ["id", "word", "count", "chance_kept"], entries)
     mark = "UNK"

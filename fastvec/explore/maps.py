@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.checks import near_spellings, optional_module, printable, whole_number
-from fastvec.lengths import unit_rows
-from fastvec.loading import vectors_of
+from fastvec._native.lengths import unit_rows
+from fastvec.core.arguments import whole_number
+from fastvec.core.messages import near_spellings, printable
+from fastvec.core.optional import optional_module
+from fastvec.vectors.loading import vectors_of
 
 METHODS = {"tsne": "t-SNE", "pca": "PCA"}
 # t-SNE takes minutes here, and no picture shows more.

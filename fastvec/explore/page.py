@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 from string import Template
 
-from fastvec.checks import optional_module
+from fastvec.core.optional import optional_module
 from fastvec.explore.maps import WordMap
-from fastvec.files import FilePath, replacing
+from fastvec.io.files import FilePath, replacing
 
 
 def write_page(words: WordMap, path: FilePath) -> None:

@@ -4,15 +4,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastvec.checks import whole_number
+from fastvec.core.arguments import whole_number
 from fastvec.corpus import Corpus
-from fastvec.loading import vectors_of
+from fastvec.corpus.text import Prose
+from fastvec.corpus.text.prose import texts_of
+from fastvec.formats.saveable import Saveable
 from fastvec.models import Word2Vec
-from fastvec.saving import Saveable
-from fastvec.text import Prose
-from fastvec.text.embedding import keys_of, mean_vectors, reader_for, weights_for
-from fastvec.text.prose import texts_of
 from fastvec.vectors import KeyedVectors
+from fastvec.vectors.loading import vectors_of
+from fastvec.vectors.means import keys_of, mean_vectors, reader_for, weights_for
 from fastvec.vectors.nearest import best_rows, cosines
 
 # A short text gets more epochs, up to about this many tokens in all.

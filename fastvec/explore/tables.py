@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.checks import printable
-from fastvec.files import FilePath, replacing
-from fastvec.loading import vectors_of
+from fastvec.core.messages import printable
+from fastvec.io.files import FilePath, replacing
+from fastvec.vectors.loading import vectors_of
 
 # A spreadsheet takes a cell that starts so for a formula, or for a quotation that may swallow rows.
 ACTIVE = ("=", "+", "-", "@", '"')

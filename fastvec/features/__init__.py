@@ -1,6 +1,6 @@
 """Documents as matrices, with scikit-learn's interface. Each takes a `Corpus`, token lists or texts."""
 
-from fastvec.checks import optional_module
+from fastvec.core.optional import optional_module
 
 optional_module("sklearn", "text")
 

@@ -11,16 +11,17 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from fastvec.arrays import Ids, Longs
-from fastvec.checks import real_number, whole_number
+from fastvec.core.arguments import real_number, whole_number
+from fastvec.core.arrays import Ids, Longs
+from fastvec.core.limits import usable_cores
+from fastvec.core.threads import ordered_map
 from fastvec.corpus import Corpus
-from fastvec.corpus.phrases import spell_distinct
+from fastvec.corpus.phrases.joining import spell_distinct
 from fastvec.corpus.table import WordTable
+from fastvec.corpus.text import Preprocessing
 from fastvec.corpus.tokens import TokenCodec
 from fastvec.features.base import Transformer
 from fastvec.features.counting import count_columns
-from fastvec.machine import ordered_map, usable_cores
-from fastvec.text import Preprocessing
 
 TASK_TOKENS = 1 << 19
 LONGEST_NGRAM = 32

@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fastvec.corpus import Corpus
-from fastvec.text import Preprocessing
-from fastvec.text.embedding import as_corpus
+from fastvec.corpus.text import Preprocessing
+from fastvec.vectors.means import as_corpus
 
 
 class Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -1,3 +1,3 @@
-from fastvec.arrays import Ids, Longs
+from fastvec.core.arrays import Ids, Longs
 
 def count_columns(columns: Ids, ends: Longs, width: int) -> tuple[Ids, Ids, Longs]: ...

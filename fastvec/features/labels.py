@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from fastvec.corpus import Corpus
+from fastvec.corpus.text import Preprocessing
 from fastvec.features.base import Transformer
-from fastvec.text import Preprocessing
 
 
 @dataclass(eq=False, repr=False)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastvec import downloader
-from fastvec.arrays import Floats
+from fastvec.core.arrays import Floats
 from fastvec.corpus import Corpus
+from fastvec.corpus.text import Preprocessing
 from fastvec.features.base import Transformer
 from fastvec.models import Word2Vec
-from fastvec.text import Preprocessing
-from fastvec.text.embedding import mean_vectors, reader_for, weights_for
+from fastvec.vectors.means import mean_vectors, reader_for, weights_for
 
 
 @dataclass(eq=False, repr=False)

@@ -6,7 +6,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import ROWS_AT_ONCE
+from fastvec.core.arrays import ROWS_AT_ONCE
 from fastvec.formats.saved import Saved, damage_in, read_array
 
 MARK, VERSION = struct.pack("<i", 793712314), 12

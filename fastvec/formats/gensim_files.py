@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.files import FilePath, is_compressed, reading
 from fastvec.formats import inert_pickle
 from fastvec.formats.inert_pickle import Record, as_bytes, last_name, plain
 from fastvec.formats.saved import DamagedFileError, Saved, damage_in, read_array
+from fastvec.io.files import FilePath, is_compressed, reading
 
 logger = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from fastvec.arrays import checksum
-from fastvec.files import FilePath, is_plain_file
+from fastvec.core.arrays import checksum
 from fastvec.formats.saved import DamagedFileError, Saved, damage_in, read_array
+from fastvec.io.files import FilePath, is_plain_file
 
 VERSION = 1
 DOCUMENT = "document"

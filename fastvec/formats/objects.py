@@ -5,9 +5,9 @@ import shutil
 import tempfile
 from typing import IO
 
-from fastvec.files import FilePath, is_plain_file
 from fastvec.formats import facebook, gensim_files, inert_pickle, native
 from fastvec.formats.saved import Saved
+from fastvec.io.files import FilePath, is_plain_file
 
 HEAD_BYTES = 16
 

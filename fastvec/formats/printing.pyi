@@ -1,3 +1,3 @@
-from fastvec.arrays import Bytes, Floats
+from fastvec.core.arrays import Bytes, Floats
 
 def print_rows(keys: list[bytes], vectors: Floats, binary: bool) -> Bytes: ...

@@ -6,8 +6,8 @@ import math
 import os
 from collections.abc import Iterator
 
-from fastvec.decoding import read_text
-from fastvec.files import FilePath
+from fastvec.io.decoding import read_text
+from fastvec.io.files import FilePath
 
 logger = logging.getLogger(__name__)
 

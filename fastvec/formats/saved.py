@@ -8,8 +8,8 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastvec.arrays import aligned_empty, make_room
-from fastvec.files import bytes_left
+from fastvec.core.arrays import aligned_empty, make_room
+from fastvec.io.files import bytes_left
 
 READ_BYTES = 1 << 24
 

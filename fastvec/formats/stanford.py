@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, Ids, Longs
-from fastvec.decoding import chunks_of, read_text
-from fastvec.files import FilePath, reading, replacing
+from fastvec.core.arrays import Floats, Ids, Longs
 from fastvec.formats.word2vec import key_names
+from fastvec.io.decoding import chunks_of, read_text
+from fastvec.io.files import FilePath, reading, replacing
 
 # Ids count from 1.
 RECORD = np.dtype([("row", "<i4"), ("column", "<i4"), ("count", "<f8")])

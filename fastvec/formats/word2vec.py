@@ -7,10 +7,11 @@ from typing import IO, Any
 
 from numpy.typing import NDArray
 
-from fastvec.arrays import Bytes, kernel_ready
+from fastvec.core.arrays import Bytes, kernel_ready
+from fastvec.core.limits import usable_cores
+from fastvec.core.threads import ordered_map
 from fastvec.formats.printing import print_rows
 from fastvec.formats.word2vec_rows import NUMBER
-from fastvec.machine import ordered_map, usable_cores
 
 logger = logging.getLogger(__name__)
 

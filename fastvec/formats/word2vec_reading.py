@@ -12,9 +12,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastvec.arrays import LARGEST_VECTOR_SIZE, make_room
-from fastvec.decoding import UTF16_MARKS, check_codec, chunks_of, utf8_chunks
-from fastvec.files import FilePath, bytes_left
+from fastvec.core.arrays import LARGEST_VECTOR_SIZE, make_room
 from fastvec.formats.word2vec_rows import (
     CUT_SHORT,
     LONGEST_ROW_BYTES,
@@ -23,6 +21,8 @@ from fastvec.formats.word2vec_rows import (
     numbers_at_end,
     text_batches,
 )
+from fastvec.io.decoding import UTF16_MARKS, check_codec, chunks_of, utf8_chunks
+from fastvec.io.files import FilePath, bytes_left
 
 CHUNK_BYTES = 1 << 19
 SAMPLE_BYTES = 1 << 12

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec.core.limits import usable_cores
+from fastvec.core.threads import ordered_map
 from fastvec.formats.scanning import scan_binary, scan_text
-from fastvec.machine import ordered_map, usable_cores
 
 NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)", re.IGNORECASE)
 FIELD = re.compile(rb"[^ \t]+")

@@ -1,8 +1,5 @@
 """The models, at gensim's import paths."""
 
-from functools import partial
-
-from fastvec import scope
 from fastvec.models.doc2vec import Doc2Vec
 from fastvec.models.fasttext import FastText
 from fastvec.models.glove import GloVe
@@ -11,4 +8,3 @@ from fastvec.models.phrases import Phrases
 from fastvec.models.word2vec import FAST_VERSION, Word2Vec
 
 __all__ = ["FAST_VERSION", "Doc2Vec", "FastText", "GloVe", "KeyedVectors", "Phrases", "Word2Vec"]
-__getattr__ = partial(scope.missing, __name__)

@@ -8,19 +8,20 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
-from fastvec.arrays import LARGEST_VECTOR_SIZE, Floats, all_finite
-from fastvec.checks import real_number, whole_number
+from fastvec.core.arguments import real_number, whole_number
+from fastvec.core.arrays import LARGEST_VECTOR_SIZE, Floats, all_finite
+from fastvec.core.limits import worker_count
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts
+from fastvec.corpus.inputs import choose_source
 from fastvec.corpus.shares import share_of
-from fastvec.files import FilePath
-from fastvec.machine import worker_count
+from fastvec.formats.saveable import KINDS, Saveable
+from fastvec.io.files import FilePath
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.checkpoints import Checkpoint
-from fastvec.models.feed import Feed, choose_source, is_one_shot
+from fastvec.models.feed import Feed, is_one_shot
 from fastvec.models.vocabulary import Vocabulary
-from fastvec.saving import KINDS, Saveable
-from fastvec.training.cluster import ALONE, cluster_for
+from fastvec.training.distributed.cluster import ALONE, cluster_for
 from fastvec.training.driver import Driver, Hooks, Job, Position, Tally, TrainingDivergedError
 from fastvec.vectors import KeyedVectors
 
@@ -81,7 +82,9 @@ class Model(Vocabulary, Saveable):
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.total_train_time = self.running_training_loss = 0.0
         self.effective_min_count = self.min_count
-        self._seed = self._cluster.first(partial(secrets.randbits, 63)) if self.seed is None else self.seed
+        self._seed = (
+            self._cluster.broadcast(partial(secrets.randbits, 63)) if self.seed is None else self.seed
+        )
         self._rare = RareCounts()
         self.raw_vocab: dict[Any, int] = {}
         self._used_up: Feed | None = None
@@ -216,7 +219,7 @@ class Model(Vocabulary, Saveable):
         return {
             "kind of model": self._kind,
             "ranks": self._cluster.size,
-            "corpus": str(self._cluster.gather(feed.fingerprint())),
+            "corpus": str(self._cluster.all_gather(feed.fingerprint())),
             "vocabulary": str(
                 [WordCounts().plus(self.wv.index_to_key, self.wv.expandos["count"]).checksum()]
             ),

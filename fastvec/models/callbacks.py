@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from fastvec.checks import whole_number
+from fastvec.core.arguments import whole_number
 from fastvec.corpus import TextFiles
-from fastvec.files import FilePath, check_writable
+from fastvec.io.files import FilePath, check_writable
 
 logger = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fastvec.checks import real_number, whole_number
-from fastvec.files import FilePath, check_writable, is_compressed, remove_drafts, replacing
+from fastvec.core.arguments import real_number, whole_number
 from fastvec.formats import native
+from fastvec.formats.saveable import restored
 from fastvec.formats.saved import Saved, damage_in
-from fastvec.saving import restored
+from fastvec.io.files import FilePath, check_writable, is_compressed, remove_drafts, replacing
 from fastvec.training.driver import Position, Tally
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Checkpoint:
         self.seconds = None if seconds is None else real_number("checkpoint_seconds", seconds, above=0)
         self._saved: Saved | None = None
         #: What `save` recorded, if a run is to be resumed.
-        self.state: dict[str, Any] | None = self.cluster.first(lambda: self._open(resume))
+        self.state: dict[str, Any] | None = self.cluster.broadcast(lambda: self._open(resume))
 
     def _open(self, resume: bool) -> dict[str, Any] | None:
         if is_compressed(self.path):
@@ -83,7 +83,7 @@ class Checkpoint:
             epoch, stage, task = (whole_number("the position", number, 0) for number in place)
             position = Position(epoch, stage, task, Tally(*total), Tally(*tally), losses.tolist())
         for array in arrays:
-            self.cluster.spread(array)
+            self.cluster.broadcast_array(array)
         self.model._finish()
         logger.info("resuming %s in epoch %d", self.path, position.epoch + 1)
         return position
@@ -95,12 +95,12 @@ class Checkpoint:
             "seed": model._seed,
             "threads": model._threads,
             "finished": at.epoch >= self._run["epochs"],
-            "positions": self.cluster.gather(
+            "positions": self.cluster.all_gather(
                 [at.epoch, at.stage, at.task, list(at.total), list(at.tally), losses]
             ),
             **{name: getattr(model, name) for name in HISTORY},
         }
-        self.cluster.first(lambda: self._write(state))
+        self.cluster.broadcast(lambda: self._write(state))
 
     def _write(self, state: dict[str, Any]) -> None:
         self.model._finish()

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import Floats, aligned_zeros, all_finite, grown, uniform_rows
-from fastvec.checks import flag, real_number, whole_number
+from fastvec.core.arguments import flag, real_number, whole_number
+from fastvec.core.arrays import Floats, aligned_zeros, all_finite, grown, uniform_rows
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import TrimRule
 from fastvec.corpus.documents import Documents, TaggedDocument, TaggedLineDocument
-from fastvec.files import FilePath
+from fastvec.io.files import FilePath
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.driver import TrainingDivergedError
-from fastvec.training.settings import Keys, Settings
+from fastvec.training.predictive.settings import Keys, Settings
 from fastvec.vectors import KeyedVectors
 from fastvec.vectors.comparisons import cosine
 

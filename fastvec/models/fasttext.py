@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import Longs, aligned_empty, aligned_zeros, readable, uniform_rows
+from fastvec.core.arrays import Longs, aligned_empty, aligned_zeros, readable, uniform_rows
+from fastvec.core.threads import ordered_map
 from fastvec.corpus.counts import TrimRule
-from fastvec.files import FilePath, reading, replacing
 from fastvec.formats import facebook
+from fastvec.formats.saveable import restored
 from fastvec.formats.saved import damage_in
-from fastvec.machine import ordered_map
+from fastvec.io.files import FilePath, reading, replacing
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.word2vec import Word2Vec
-from fastvec.saving import restored
 from fastvec.vectors.subwords import FastTextKeyedVectors, ft_ngram_hashes
 
 __all__ = [

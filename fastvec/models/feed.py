@@ -1,35 +1,16 @@
 """What a model trains on, epoch after epoch."""
 
-import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from fastvec.corpus import Corpus, TextFiles
+from fastvec.corpus import Corpus
 from fastvec.corpus.documents import is_line_numbered
 from fastvec.corpus.sources import Derived
-from fastvec.corpus.text import is_plain_text
+from fastvec.corpus.text_files import is_plain_text
 
 UNCHANGING = (Corpus, list, tuple, np.ndarray, Iterator)
-
-
-def choose_source(sentences: Any, corpus_file: Any, encoding: str, errors: str) -> Any:
-    """The one input among a call's `sentences` and `corpus_file`."""
-    if (sentences is None) == (corpus_file is None):
-        raise TypeError("pass either an iterable of token lists or corpus_file=, and not both")
-    if isinstance(corpus_file, Corpus | TextFiles):
-        return corpus_file
-    if corpus_file is not None:
-        return TextFiles(corpus_file, encoding, errors)
-    if isinstance(sentences, str | bytes | os.PathLike):
-        text = os.fsdecode(sentences)
-        path = text if len(text) < 200 and "\n" not in text else "corpus.txt"
-        raise TypeError(
-            f"sentences must be lists of tokens, not one {type(sentences).__name__}. For a file, write "
-            f"corpus_file={path!r}. For text, write [line.split() for line in text.splitlines()]."
-        )
-    return sentences
 
 
 def is_one_shot(source: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts, keep_chances
+from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts, keep_probabilities
 from fastvec.models.base import Model
 
 
@@ -59,7 +59,7 @@ class StepwiseModel(Model):
         try:
             self._check_settings()
             counts = seen.counts[self._choose_words(seen, [], trim_rule)]
-            chances = keep_chances(counts, self.sample)
+            chances = keep_probabilities(counts, self.sample)
         finally:
             if dry_run:
                 self.min_count, self.sample = before

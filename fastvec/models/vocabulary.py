@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from fastvec import downloader
-from fastvec.arrays import Floats, Longs, checksum
+from fastvec.core.arrays import Floats, Longs, checksum
+from fastvec.core.limits import usable_memory
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts, threshold_for
-from fastvec.machine import usable_memory
 from fastvec.models.feed import Feed
-from fastvec.training.cluster import Cluster
+from fastvec.training.distributed.cluster import Cluster
 from fastvec.vectors import KeyedVectors
 
 logger = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ class Vocabulary(ABC):
         """Keep training from changing these words' vectors."""
 
     def _word_counts(self, corpus: Corpus) -> WordCounts:
-        return self._cluster.combine(
+        return self._cluster.reduce(
             corpus.word_counts, lambda one, other: one.plus(other.words(), other.counts)
         )
 
@@ -60,8 +60,8 @@ class Vocabulary(ABC):
         return seen
 
     def _note_corpus(self, corpus: Corpus, update: bool) -> None:
-        self.corpus_count = sum(self._cluster.gather(len(corpus)))
-        self.corpus_total_words = sum(self._cluster.gather(corpus.token_count))
+        self.corpus_count = sum(self._cluster.all_gather(len(corpus)))
+        self.corpus_total_words = sum(self._cluster.all_gather(corpus.token_count))
 
     def _adopt(self, seen: WordCounts, update: bool, trim_rule: TrimRule | None) -> None:
         if update and not len(self.wv):

@@ -6,21 +6,22 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, Ids, Longs, grown, padded, readable, trainable, uniform_rows
-from fastvec.checks import flag, real_number, whole_number
+from fastvec.core.arguments import flag, real_number, whole_number
+from fastvec.core.arrays import Floats, Ids, Longs, grown, padded, readable, trainable, uniform_rows
 from fastvec.corpus.counts import TrimRule
+from fastvec.corpus.inputs import choose_source
 from fastvec.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
-from fastvec.files import FilePath
+from fastvec.io.files import FilePath
 from fastvec.models.base import ModelOptions
 from fastvec.models.callbacks import CallbackAny2Vec
-from fastvec.models.feed import Feed, choose_source
+from fastvec.models.feed import Feed
 from fastvec.models.stepwise import StepwiseModel
-from fastvec.training.chances import ChancesMemo
 from fastvec.training.driver import Job
-from fastvec.training.inference import Inference, is_one_short_text
-from fastvec.training.predictive import PredictiveJob
-from fastvec.training.settings import Keys, Settings, Weights
-from fastvec.training.tables import checked_paths, huffman_paths
+from fastvec.training.predictive.inference import Inference, is_one_short_text
+from fastvec.training.predictive.job import PredictiveJob
+from fastvec.training.predictive.probabilities import ChancesMemo
+from fastvec.training.predictive.settings import Keys, Settings, Weights
+from fastvec.training.predictive.tables import checked_paths, huffman_paths
 from fastvec.vectors.nearest import best_rows
 from fastvec.vectors.queries import Neighbours
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from threading import Condition, RLock
 from typing import Any, NamedTuple, Protocol
 
-from fastvec.training.cluster import Cluster
+from fastvec.training.distributed.cluster import Cluster
 from fastvec.training.progress import Progress
 
 # Untrained models start near 5 and fall from there, whatever the data.
@@ -135,7 +135,7 @@ class Driver:
                 hooks.begin_epoch()
                 tally = self._run_epoch(job.plan(at.epoch))
                 at.total, at.tally, at.losses = at.total.plus(tally), Tally(), []
-                stop = any(self.cluster.gather(hooks.end_epoch(tally)))
+                stop = any(self.cluster.all_gather(hooks.end_epoch(tally)))
                 at.epoch, at.stage = self.epochs if stop else at.epoch + 1, 0
                 if at.epoch == self.epochs or hooks.pause_seconds is None or self._alarm_rang():
                     self._pause()
@@ -144,7 +144,7 @@ class Driver:
         self._alarm = time.monotonic() + (self._hooks.pause_seconds or math.inf)
 
     def _alarm_rang(self) -> bool:
-        return self._alarm < math.inf and self.cluster.first(lambda: time.monotonic() > self._alarm)
+        return self._alarm < math.inf and self.cluster.broadcast(lambda: time.monotonic() > self._alarm)
 
     def _pause(self) -> None:
         if self._hooks.pause is not None:
@@ -174,7 +174,7 @@ class Driver:
             if pause and not last:
                 self._pause()
         # The same whatever order the tasks ended in.
-        tally = self.cluster.combine(at.tally._replace(loss=math.fsum(at.losses)), Tally.plus)
+        tally = self.cluster.reduce(at.tally._replace(loss=math.fsum(at.losses)), Tally.plus)
         self._progress.update(at.epoch, 1.0, at.total.read + tally.read, tally.mean_loss, ended=True)
         return tally
 

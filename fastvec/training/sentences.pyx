@@ -2,8 +2,8 @@
 
 cimport cython
 
-from fastvec.hashing cimport mix, random_at
-from fastvec.simd cimport fv_prefetch
+from fastvec._native.hashing cimport mix, random_at
+from fastvec._native.simd cimport fv_prefetch
 
 import numpy as np
 
@@ -11,9 +11,9 @@ cdef enum:
     FATES_AHEAD = 32
 
 
-def word_fates(rows, keep_chances):
+def subsampling_table(rows, keep_probabilities):
     """For each corpus id: its row, and the largest 31 random bits that keep it (-1 if it has no row)."""
-    thresholds = (np.minimum(keep_chances[rows], 1) * 2**31 - 1).astype(np.int32)
+    thresholds = (np.minimum(keep_probabilities[rows], 1) * 2**31 - 1).astype(np.int32)
     return np.stack([np.maximum(rows, 0), np.where(rows >= 0, thresholds, -1)], 1).astype(np.int32)
 
 

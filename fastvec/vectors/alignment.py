@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import ROWS_AT_ONCE
-from fastvec.checks import whole_number
-from fastvec.lengths import unit_rows
+from fastvec._native.lengths import unit_rows
+from fastvec.core.arguments import whole_number
+from fastvec.core.arrays import ROWS_AT_ONCE
 from fastvec.vectors.keyed import KeyedVectors
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.checks import optional_module
-from fastvec.lengths import unit_rows
+from fastvec._native.lengths import unit_rows
+from fastvec.core.optional import optional_module
 from fastvec.vectors.nearest import cosines
 from fastvec.vectors.store import VectorStore
 

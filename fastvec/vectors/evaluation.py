@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastvec.arrays import Floats, Longs
-from fastvec.files import FilePath
+from fastvec._native.lengths import unit_rows
+from fastvec.core.arrays import Floats, Longs
 from fastvec.formats.questions import has_analogies, read_analogies, read_pairs
-from fastvec.lengths import unit_rows
+from fastvec.io.files import FilePath
 from fastvec.vectors.nearest import QUERIES_AT_ONCE, search
 from fastvec.vectors.queries import Queries, cosmul
 

@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastvec.arrays import Floats, keep_rows
-from fastvec.checks import optional_module, whole_number
-from fastvec.files import FilePath, open_bytes, reading, replacing
+from fastvec.core.arguments import whole_number
+from fastvec.core.arrays import Floats, keep_rows
+from fastvec.core.optional import optional_module
 from fastvec.formats import stanford
+from fastvec.formats.saveable import Saveable
 from fastvec.formats.word2vec import key_names, write_vectors
 from fastvec.formats.word2vec_reading import Word2VecReader
-from fastvec.saving import Saveable
+from fastvec.io.files import FilePath, open_bytes, reading, replacing
 from fastvec.vectors.evaluation import Evaluation
 from fastvec.vectors.store import VectorStore
 

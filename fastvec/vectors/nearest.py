@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Floats, kernel_ready
-from fastvec.lengths import unit_rows
-from fastvec.machine import share_out
+from fastvec._native.lengths import unit_rows
+from fastvec.core.arrays import Floats, kernel_ready
+from fastvec.core.threads import share_out
 from fastvec.vectors.ranking import Best, cosines_into
 
 # Numbers in one thread's task. Fewer are done before a thread could wake.

@@ -1,4 +1,4 @@
-from fastvec.arrays import Floats, Ids, Longs
+from fastvec.core.arrays import Floats, Ids, Longs
 
 def ngram_buckets(
     words: list[bytes | None], shortest: int, longest: int, buckets: int

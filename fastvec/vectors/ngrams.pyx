@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 
-from fastvec.layout cimport Layout, prefetch_row
+from fastvec._native.layout cimport Layout, prefetch_row
 
 import numpy as np
 

@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import Floats
-from fastvec.checks import whole_number
-from fastvec.lengths import unit_rows
+from fastvec._native.lengths import unit_rows
+from fastvec.core.arguments import whole_number
+from fastvec.core.arrays import Floats
 from fastvec.vectors.comparisons import Comparisons
 from fastvec.vectors.nearest import QUERIES_AT_ONCE, best_rows, cosines, search
 

@@ -1,4 +1,4 @@
-from fastvec.arrays import Floats
+from fastvec.core.arrays import Floats
 
 def cosines_into(rows: Floats, unit: Floats, out: Floats) -> None: ...
 

@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
-from fastvec.simd cimport kernels
+from fastvec._native.simd cimport kernels
 
 import numpy as np
 

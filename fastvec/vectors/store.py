@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from fastvec.arrays import ROWS_AT_ONCE, Longs, grown
-from fastvec.checks import whole_number
-from fastvec.lengths import unit_rows
+from fastvec._native.lengths import unit_rows
+from fastvec.core.arguments import whole_number
+from fastvec.core.arrays import ROWS_AT_ONCE, Longs, grown
 
 TEXTS, NUMBERS = (str, bytes), (int, float, np.number, np.bool_)
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastvec.arrays import Floats, Ids, Longs, grown, readable, trainable
-from fastvec.checks import whole_number
-from fastvec.lengths import unit_rows
+from fastvec._native.lengths import unit_rows
+from fastvec.core.arguments import whole_number
+from fastvec.core.arrays import Floats, Ids, Longs, grown, readable, trainable
 from fastvec.vectors.keyed import KeyedVectors
 from fastvec.vectors.ngrams import add_rows, ngram_buckets
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fastvec import simd
+from fastvec._native import simd
 from fastvec.cli import main
 from tests.samples import as_text, topic_sentences
 

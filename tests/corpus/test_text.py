@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fastvec import Corpus
-from fastvec.corpus import TextFiles, text
+from fastvec.corpus import TextFiles
+from fastvec.corpus import text_files as text
 
 CLEAN = "the café is red\n\nthe hen\n"
 SENTENCES = [["the", "café", "is", "red"], [], ["the", "hen"]]

@@ -14,6 +14,7 @@ import pytest
 import smart_open
 
 import fastvec
+from fastvec.corpus.phrases.finders import PhraseFinder
 from fastvec.models import fasttext, keyedvectors, phrases
 
 TESTS = Path(find_spec("gensim").origin).parent / "test"
@@ -68,7 +69,7 @@ vars(keyedvectors).update(
     pseudorandom_weak_vector=lambda size, rng=np.random.default_rng(0): rng.random(size, np.float32) / size,  # noqa: B008
     _load_word2vec_format=load_in_chunks,
 )
-fasttext._unpack, phrases._PhrasesTransformation = PRIVATE, phrases.PhraseFinder
+fasttext._unpack, phrases._PhrasesTransformation = PRIVATE, PhraseFinder
 
 
 def name_of(item):

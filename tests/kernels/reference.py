@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastvec.arrays import grown, padded
+from fastvec.core.arrays import grown, padded
 from fastvec.training.glove.job import grown_side, vectors_in
 
 SIZES = [1, 2, 3, 5, 7, 8, 15, 16, 17, 31, 50, 64, 100, 111, 112, 113, 128, 200, 225, 300, 517]

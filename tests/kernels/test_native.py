@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from fastvec.training.block import step_once
 from fastvec.training.glove.fitting import PAIR, Fitter
+from fastvec.training.predictive.minibatch import step_once
 from fastvec.vectors.nearest import cosines
 from tests.kernels.reference import (
     SIZES,
@@ -46,7 +46,7 @@ def test_cosines_match_reference(instruction_set):
 
 
 def start_with(name):
-    command = [sys.executable, "-c", "from fastvec import simd; print(simd.active())"]
+    command = [sys.executable, "-c", "from fastvec._native import simd; print(simd.active())"]
     return subprocess.run(command, env={**os.environ, "FASTVEC_SIMD": name}, capture_output=True, text=True)
 
 

@@ -236,7 +236,8 @@ def test_progress_goes_to_the_log_and_to_a_bar_on_request(make, caplog, capsys):
 def test_ctrl_c_ends_all_threads_and_leaves_no_file(tmp_path, call):
     script = f"""
 import threading, time, numpy as np
-from fastvec import Corpus, Word2Vec
+from fastvec import Corpus
+from fastvec import Word2Vec
 from fastvec.models.callbacks import CallbackAny2Vec
 def ready(self, model): print("ready", flush=True)
 class Ready(CallbackAny2Vec): on_train_begin = ready

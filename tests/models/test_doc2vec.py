@@ -7,7 +7,7 @@ import pytest
 
 import fastvec
 from fastvec import Corpus, Doc2Vec
-from fastvec.lengths import unit_rows
+from fastvec._native.lengths import unit_rows
 from fastvec.models.doc2vec import TaggedDocument
 from tests.samples import TOPICS, as_text, purity, topic_sentences
 

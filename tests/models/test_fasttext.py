@@ -5,7 +5,7 @@ import pytest
 import fastvec
 from fastvec import FastText
 from fastvec.models.fasttext import load_facebook_model, save_facebook_model
-from fastvec.training import tuning
+from fastvec.training.predictive import tuning
 from tests.samples import as_text, topic_purity, topic_sentences
 
 FOREIGN = ["naïve", "привет", "नमस्ते", "日本語", "a😀b", "x"]

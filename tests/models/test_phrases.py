@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import fastvec
 from fastvec import Corpus, Phrases, Word2Vec
 from fastvec.cli import main
-from fastvec.corpus import phrases as native
+from fastvec.corpus.phrases import joining as native
 from tests.samples import as_text
 
 SENTENCES = [["the", "bank", "of", "england", "in", "new", "york", f"w{n}", f"w{n % 7}"] for n in range(60)]

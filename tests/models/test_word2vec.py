@@ -10,7 +10,7 @@ import pytest
 from fastvec import Corpus, TrainingDivergedError, Word2Vec
 from fastvec.corpus.counts import RULE_DISCARD, RULE_KEEP
 from fastvec.models.callbacks import CallbackAny2Vec
-from fastvec.training.chances import ChancesMemo
+from fastvec.training.predictive.probabilities import ChancesMemo
 from tests.samples import community_walks, purity, topic_sentences
 
 OBJECTIVES = [{"sg": sg, **objective} for sg in (0, 1) for objective in ({}, {"hs": 1, "negative": 0})]

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import fastvec
 from fastvec import Preprocessing, Prose, Word2Vec
 from fastvec.cli import main
-from fastvec.text import sentences
-from fastvec.text.prose import texts_of
+from fastvec.corpus.text import sentences
+from fastvec.corpus.text.prose import texts_of
 
 PARAGRAPH = (
     "Mr. Woodhouse had two daughters, and they loved Miss Taylor. “Poor Miss Taylor! I wish she were "

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fastvec.training.changes import EXTRA_COLUMNS, Changes
+from fastvec.training.distributed.changes import EXTRA_COLUMNS, Changes
 
 GAINS = 1.5, 1.9
 

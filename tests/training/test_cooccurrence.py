@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fastvec import Cooccurrence, Corpus
+from fastvec.core.limits import memory_budget
 from fastvec.formats.stanford import RECORD
-from fastvec.machine import memory_budget
 from fastvec.training.glove import tiles
 from tests.samples import zipf_sentences
 

@@ -3,7 +3,7 @@ import time
 import numpy as np
 import pytest
 
-from fastvec.training.cluster import ALONE
+from fastvec.training.distributed.cluster import ALONE
 from fastvec.training.driver import Driver, Hooks, Plan, Position, Tally
 from fastvec.training.glove.dealing import Rotation
 

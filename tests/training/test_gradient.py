@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from fastvec import Word2Vec
-from fastvec.training import predictive, tuning
+from fastvec.training.predictive import job as predictive
+from fastvec.training.predictive import tuning
 
 ALPHA, WINDOW, NEGATIVE = 1e-4, 3, 3
 

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastvec.training.tables import alias_table, huffman_paths
+from fastvec.training.predictive.tables import alias_table, huffman_paths
 
 COUNTS = st.lists(st.integers(1, 10**12) | st.integers(1, 4), min_size=1, max_size=40).map(np.array)
 

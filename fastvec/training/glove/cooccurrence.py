@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.arrays import Longs, checksum
-from fastvec.checks import flag, real_number, whole_number
+from fastvec.core.arguments import flag, real_number, whole_number
+from fastvec.core.arrays import Longs, checksum
+from fastvec.core.limits import memory_budget, worker_count
 from fastvec.corpus import Corpus
-from fastvec.files import FilePath, check_writable
 from fastvec.formats import stanford
-from fastvec.machine import memory_budget, worker_count
+from fastvec.io.files import FilePath, check_writable
 from fastvec.training.glove.counter import Counting, count_pairs
 from fastvec.training.glove.tiles import Tiles, group_count
 

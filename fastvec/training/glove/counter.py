@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Ids, Longs, Records
+from fastvec.core.arrays import Ids, Longs, Records
+from fastvec.core.threads import ordered_map
 from fastvec.corpus import Corpus
-from fastvec.corpus.counts import keep_chances
+from fastvec.corpus.counts import keep_probabilities
 from fastvec.corpus.spill import Spill
-from fastvec.files import FilePath
-from fastvec.machine import ordered_map
-from fastvec.training.cluster import ALONE, Cluster
+from fastvec.io.files import FilePath
+from fastvec.training.distributed.cluster import ALONE, Cluster
 from fastvec.training.glove.dealing import totalled
 from fastvec.training.glove.summing import ENTRY, Segment, Summer
 from fastvec.training.glove.tiles import Dealt, Tiles, group_count
-from fastvec.training.sentences import Sentences, word_fates
+from fastvec.training.sentences import Sentences, subsampling_table
 
 logger = logging.getLogger(__name__)
 
@@ -73,15 +73,15 @@ def _strips(costs: NDArray[Any], groups: int, most: int) -> list[Ids]:
 class _Counter:
     def __init__(self, corpus: Corpus, keys: list[Any], counts: Longs, settings: Counting) -> None:
         self.corpus, self.settings, self.words = corpus, settings, len(keys)
-        rows, chances = corpus.word_counts.places_in(keys), keep_chances(counts, settings.sample)
-        self.fates = word_fates(rows, chances)
+        rows, chances = corpus.word_counts.places_in(keys), keep_probabilities(counts, settings.sample)
+        self.fates = subsampling_table(rows, chances)
         self.reach = max(min(settings.window, corpus.longest_sentence), 1)
         present = np.bincount(rows + 1, corpus.counts, self.words + 1)[1:]
         self.weights = integer_weights(self.reach, settings.distance_weighting, int(present.max(initial=1)))
         looks = present * chances * self.reach * (1 + settings.symmetric)
         entries = np.minimum(looks, self.words)
         everywhere = looks.copy()
-        settings.cluster.add_up(everywhere)
+        settings.cluster.all_reduce(everywhere)
         groups = group_count(self.words, int(np.minimum(everywhere, self.words).sum()), settings.cluster.size)
         self.tiles = Tiles(groups, settings.symmetric, settings.memory // 4, settings.temp_dir)
         in_flight = 2 * settings.workers + 1

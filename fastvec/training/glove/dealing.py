@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import Floats, Records
-from fastvec.training.cluster import Cluster
+from fastvec.core.arrays import Floats, Records
+from fastvec.training.distributed.cluster import Cluster
 from fastvec.training.glove.fitting import PAIR
 from fastvec.training.glove.tiles import Tiles
 
@@ -36,16 +36,16 @@ def totalled(own: Tiles, cluster: Cluster) -> Tiles:
         for first in range(0, groups, ranks):
             for other in range(groups):
                 row = [own.stored(first + rank, other) for rank in range(ranks)]
-                pairs = _summed([part for sent in cluster.deal(row) for part in sent])
+                pairs = _summed([part for sent in cluster.all_to_all(row) for part in sent])
                 tiles.append_tile(first + cluster.rank, other, pairs)
                 if own.mirrored:
                     copies = [
                         pairs if rank == other % ranks != cluster.rank else None for rank in range(ranks)
                     ]
-                    for rank, copy in enumerate(cluster.deal(copies)):
+                    for rank, copy in enumerate(cluster.all_to_all(copies)):
                         if copy is not None:
                             tiles.append_tile(first + rank, other, copy, counted=False)
-    tiles.count = sum(cluster.gather(tiles.count))
+    tiles.count = sum(cluster.all_gather(tiles.count))
     return tiles
 
 
@@ -80,8 +80,8 @@ class Rotation:
             for rank in range(cluster.size):
                 for side, rows in (words, self._rows(rank)), (contexts, self._rows(rank + turn)):
                     block = side[rows]
-                    cluster.spread(block, rank)
+                    cluster.broadcast_array(block, rank)
                     side[rows] = block
         else:
             held = cluster.rank + turn
-            contexts[self._rows(held + 1)] = cluster.pass_back(contexts[self._rows(held)])
+            contexts[self._rows(held + 1)] = cluster.send_receive(contexts[self._rows(held)])

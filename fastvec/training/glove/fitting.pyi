@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from fastvec.arrays import Floats, Ids, Longs, Records
+from fastvec.core.arrays import Floats, Ids, Longs, Records
 
 PAIR: np.dtype[Any]
 BIAS_LANES: int

@@ -3,12 +3,12 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from fastvec.hashing cimport mix, random_at
-from fastvec.simd cimport FV_BIAS_LANES, fv_pair, fv_tile, kernels
+from fastvec._native.hashing cimport mix, random_at
+from fastvec._native.simd cimport FV_BIAS_LANES, fv_pair, fv_tile, kernels
 
 import numpy as np
 
-from fastvec.arrays import padded
+from fastvec.core.arrays import padded
 
 PAIR = np.dtype([("word", np.uint16), ("context", np.uint16), ("count", np.float32)])
 BIAS_LANES = FV_BIAS_LANES

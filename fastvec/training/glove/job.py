@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastvec.arrays import ROWS_AT_ONCE, Floats, grown, padded
-from fastvec.training.cluster import Cluster
+from fastvec.core.arrays import ROWS_AT_ONCE, Floats, grown, padded
+from fastvec.training.distributed.cluster import Cluster
 from fastvec.training.driver import DIVERGED_LOSS, Plan, Tally
 from fastvec.training.glove.dealing import Rotation
 from fastvec.training.glove.fitting import BIAS_LANES, Fitter

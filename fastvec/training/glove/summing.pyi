@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.arrays import Ids, Records
+from fastvec.core.arrays import Ids, Records
 from fastvec.training.sentences import Sentences
 
 ENTRY: np.dtype[Any]

@@ -4,7 +4,7 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from fastvec.simd cimport fv_prefetch
+from fastvec._native.simd cimport fv_prefetch
 from fastvec.training.sentences cimport Sentence, Sentences
 
 import numpy as np

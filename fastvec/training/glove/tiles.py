@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastvec.arrays import Floats, Ids, Longs, Records
+from fastvec.core.arrays import Floats, Ids, Longs, Records
 from fastvec.corpus.spill import Spill
-from fastvec.files import FilePath
+from fastvec.io.files import FilePath
 from fastvec.training.glove.fitting import PAIR, deal_pairs
 
 # A pair names its rows within their groups in 16 bits.

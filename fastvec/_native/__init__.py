@@ -1,0 +1,1 @@
+"""What the Cython modules share, and the choice of an instruction set."""

@@ -1,0 +1,1 @@
+"""What exists only for the sake of programs written for gensim."""

@@ -1,0 +1,1 @@
+"""What every other package builds on: arrays, argument checks, limits, threads and signals."""

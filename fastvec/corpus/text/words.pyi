@@ -1,0 +1,3 @@
+from fastvec.core.arrays import Longs, Text
+
+def find_words(text: Text) -> Longs: ...

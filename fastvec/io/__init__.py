@@ -1,0 +1,1 @@
+"""Paths, compression, decoding, and writing files without risk."""

@@ -1,0 +1,81 @@
+"""Text files in a named encoding, or in the one that their byte order mark names, as UTF-8."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO
+
+from fastvec.io.files import FilePath, reading
+
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def check_codec(encoding: str, errors: str) -> None:
+    try:
+        "".encode(encoding)
+        codecs.lookup_error(errors)
+    except LookupError as error:
+        raise ValueError(str(error)) from None
+
+
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name == "utf-8"
+
+
+def undecodable(path: FilePath, offset: int, error: UnicodeDecodeError) -> ValueError:
+    """The error for bad bytes, where `offset` is the place of `error.object` in the file."""
+    nearby = bytes(error.object[max(error.start - 20, 0) : error.end + 20])
+    return ValueError(
+        f"{os.fspath(path)} is not {error.encoding} text at byte {offset + error.start:,}, near {nearby!r}. "
+        'If it is text, name its encoding, such as encoding="cp1252" (--encoding cp1252), '
+        'or pass errors="replace" (--errors replace) to read past bad bytes.'
+    )
+
+
+def _transcoded(chunks: Iterable[bytes], path: FilePath, encoding: str, errors: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    read = 0
+    for chunk in chain(chunks, [b""]):
+        read += len(chunk)
+        try:
+            yield decoder.decode(chunk, final=not chunk).encode("utf-8", "surrogatepass")
+        except UnicodeDecodeError as error:
+            error.encoding = encoding
+            raise undecodable(path, read - len(error.object), error) from None
+
+
+def utf8_chunks(
+    chunks: Iterator[bytes], path: FilePath, encoding: str, errors: str
+) -> tuple[Iterator[bytes], int | None]:
+    """Valid UTF-8 passes through unchecked; then the second result is where it starts in the file."""
+    head = next(chunks, b"")
+    encoding = codecs.lookup(encoding).name
+    if encoding == "utf-8" and head.startswith(UTF16_MARKS):
+        encoding = "utf-16"
+    offset = len(codecs.BOM_UTF8) if encoding == "utf-8" and head.startswith(codecs.BOM_UTF8) else 0
+    rest = filter(None, chain([head[offset:]], chunks))
+    if encoding == "utf-8" and errors == "strict":
+        return rest, offset
+    return _transcoded(rest, path, encoding, errors), None
+
+
+def chunks_of(file: IO[bytes], size: int) -> Iterator[bytes]:
+    return iter(lambda: file.read(size), b"")
+
+
+def read_text(path: FilePath, encoding: str = "utf-8", errors: str = "strict") -> str:
+    """A whole file, with LF for every line break."""
+    check_codec(encoding, errors)
+    with reading(path) as file:
+        chunks, offset = utf8_chunks(iter([file.read()]), path, encoding, errors)
+    try:
+        return re.sub("\r\n?", "\n", b"".join(chunks).decode("utf-8", "surrogatepass"))
+    except UnicodeDecodeError as error:
+        raise undecodable(path, offset or 0, error) from None
+
+
+def read_words(path: FilePath, encoding: str = "utf-8") -> list[str]:
+    """A list with a word on each line."""
+    return [word for line in read_text(path, encoding).split("\n") if (word := line.strip(" \t"))]

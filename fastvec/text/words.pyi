@@ -1,3 +1,0 @@
-from fastvec.arrays import Longs, Text
-
-def find_words(text: Text) -> Longs: ...
