@@ -5,6 +5,7 @@ from fastvec.compat.patching import patch_gensim
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.corpus.text import Preprocessing, Prose
 from fastvec.explore import SentenceIndex, export_projector, inspect_training, plot_loss, plot_words
+from fastvec.formats.saveable import unpickle
 from fastvec.models import Doc2Vec, FastText, GloVe, KeyedVectors, Phrases, Word2Vec
 from fastvec.training.driver import TrainingDivergedError
 from fastvec.training.glove.cooccurrence import Cooccurrence
@@ -37,5 +38,6 @@ __all__ = [
     "plot_loss",
     "plot_words",
     "sentence_vectors",
+    "unpickle",
     "utils",
 ]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from fastvec.core.messages import near_spellings
 from fastvec.core.optional import optional_module
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.vectors import KeyedVectors, loading
 
 

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from fastvec.corpus.counts import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
-from fastvec.io.files import FilePath, replacing
+from fastvec.io.paths import FilePath
+from fastvec.io.writing import replacing
 
 __all__ = [
     "RULE_DEFAULT", "RULE_DISCARD", "RULE_KEEP", "any2unicode", "any2utf8", "deaccent",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastvec import models
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.vectors import KeyedVectors
 
 GENERATED_WORDS, LINE_TOKENS = 200_000, 50

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from fastvec._native import simd
 from fastvec.bench.cases import CASES, peers_for, train, word_vectors
 from fastvec.explore.figures import drawing
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 
 # Filling the usual two million rows of n-grams would be most of a short run.
 TOKENS_PER_BUCKET, MOST_BUCKETS = 4, 2_000_000

@@ -5,7 +5,7 @@ import sys
 
 from fastvec.cli import reading, stored
 from fastvec.corpus import TextFiles
-from fastvec.io.files import plain_suffix
+from fastvec.io.paths import plain_suffix
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from fastvec.corpus.text.judging import judge
 from fastvec.corpus.text.records import column_of, is_table
 from fastvec.formats import native
 from fastvec.io.decoding import read_words
-from fastvec.io.files import is_remote
+from fastvec.io.paths import is_remote
 from fastvec.training.distributed.cluster import ALONE, Cluster
 
 PROSE_OPTIONS = ("prose", "language", "keep_case", "stop_words", "stem", "lemmatize", "phrases", "lines")

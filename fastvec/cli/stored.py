@@ -7,7 +7,8 @@ from typing import Any
 from fastvec import downloader
 from fastvec.cli.reading import add_decoding
 from fastvec.core.messages import near_spellings
-from fastvec.io.files import check_writable, plain_suffix
+from fastvec.io.paths import plain_suffix
+from fastvec.io.writing import check_writable
 from fastvec.models import Doc2Vec, FastText
 from fastvec.models.fasttext import save_facebook_model
 from fastvec.vectors import KeyedVectors, loading

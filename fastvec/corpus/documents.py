@@ -9,7 +9,6 @@ from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.readers import OpenOrNamed
 from fastvec.corpus.sources import Derived
 from fastvec.corpus.text_files import is_plain_text
-from fastvec.formats.saveable import restored
 
 
 class TaggedDocument(NamedTuple):
@@ -76,6 +75,6 @@ class Documents(Corpus, kind="Documents"):
 
     def _restore(self, fields: dict[str, Any]) -> None:
         super()._restore(fields)
-        self.tags = restored(fields["tags"])
+        self.tags = fields["tags"]
         if not isinstance(self.tags, Corpus) or len(self.tags) != len(self):
             raise ValueError("its tags do not match its documents")

@@ -20,7 +20,8 @@ from fastvec.corpus.table import WordTable, checked_words
 from fastvec.corpus.text_files import TextFiles, is_plain_text
 from fastvec.corpus.tokens import TokenCodec, sentences_of
 from fastvec.formats.saveable import Saveable
-from fastvec.io.files import FilePath, replacing
+from fastvec.io.paths import FilePath
+from fastvec.io.writing import replacing
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from fastvec.core.threads import ordered_map
 from fastvec.corpus.sources import Block
 from fastvec.corpus.spill import Spill
 from fastvec.corpus.table import WordTable, translate_and_count
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 
 # Past this many threads, the one that reads and merges is the limit.
 MOST_THREADS = 8

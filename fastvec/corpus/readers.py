@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from fastvec.core.arguments import whole_number
 from fastvec.corpus.text_files import TextFiles
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 
 
 class _Encoded(io.RawIOBase):

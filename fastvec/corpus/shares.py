@@ -14,7 +14,8 @@ from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.sources import Derived, Selected
 from fastvec.corpus.text_files import TextBlock, TextFiles, is_plain_text, text_blocks
 from fastvec.io.decoding import UTF16_MARKS, is_utf8
-from fastvec.io.files import FilePath, is_compressed, is_remote, is_zipped, reading
+from fastvec.io.paths import FilePath, is_compressed, is_remote, is_zipped
+from fastvec.io.reading import reading
 
 SEARCHED_BYTES = 1 << 20
 

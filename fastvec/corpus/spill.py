@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 
 MEMORY_BYTES = 1 << 24
 

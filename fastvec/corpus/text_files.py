@@ -14,7 +14,8 @@ import numpy as np
 
 from fastvec.core.arrays import Longs
 from fastvec.io.decoding import check_codec, chunks_of, undecodable, utf8_chunks
-from fastvec.io.files import FilePath, is_remote, reading
+from fastvec.io.paths import FilePath, is_remote
+from fastvec.io.reading import reading
 
 BLOCK_BYTES = 1 << 19
 LONGEST_WORD_BYTES = 1 << 26

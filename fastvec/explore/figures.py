@@ -9,7 +9,8 @@ import numpy as np
 
 from fastvec.core.optional import optional_module
 from fastvec.explore.maps import WordMap
-from fastvec.io.files import FilePath, check_writable, plain_suffix, replacing
+from fastvec.io.paths import FilePath, plain_suffix
+from fastvec.io.writing import check_writable, replacing
 
 PICTURES = (".png", ".svg", ".pdf")
 BLUE, RED, INK = "#4c78a8", "#d1242f", "#24292f"

@@ -11,7 +11,8 @@ from fastvec.corpus import Corpus
 from fastvec.corpus.counts import keep_probabilities
 from fastvec.corpus.sources import Respelled
 from fastvec.explore.tables import made_folder, table_lines, write_table
-from fastvec.io.files import FilePath, open_bytes
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import open_bytes
 from fastvec.models import Doc2Vec, Word2Vec
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.training.distributed.cluster import ALONE

@@ -7,7 +7,8 @@ from string import Template
 
 from fastvec.core.optional import optional_module
 from fastvec.explore.maps import WordMap
-from fastvec.io.files import FilePath, replacing
+from fastvec.io.paths import FilePath
+from fastvec.io.writing import replacing
 
 
 def write_page(words: WordMap, path: FilePath) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from fastvec.explore.figures import BLUE, PICTURES, check_picture, draw_map, drawing
 from fastvec.explore.maps import settings_of, word_map
 from fastvec.explore.page import write_page
-from fastvec.io.files import FilePath, plain_suffix
+from fastvec.io.paths import FilePath, plain_suffix
 
 
 def plot_words(

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from fastvec.core.messages import printable
-from fastvec.io.files import FilePath, replacing
+from fastvec.io.paths import FilePath
+from fastvec.io.writing import replacing
 from fastvec.vectors.loading import vectors_of
 
 # A spreadsheet takes a cell that starts so for a formula, or for a quotation that may swallow rows.

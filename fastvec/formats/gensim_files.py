@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from fastvec.formats import inert_pickle
 from fastvec.formats.inert_pickle import Record, as_bytes, last_name, plain
 from fastvec.formats.saved import DamagedFileError, Saved, damage_in, read_array
-from fastvec.io.files import FilePath, is_compressed, reading
+from fastvec.io.paths import FilePath, is_compressed
+from fastvec.io.reading import reading
 
 logger = logging.getLogger(__name__)
 

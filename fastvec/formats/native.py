@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from fastvec.core.arrays import checksum
 from fastvec.formats.saved import DamagedFileError, Saved, damage_in, read_array
-from fastvec.io.files import FilePath, is_plain_file
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import is_plain_file
 
 VERSION = 1
 DOCUMENT = "document"

@@ -7,7 +7,8 @@ from typing import IO
 
 from fastvec.formats import facebook, gensim_files, inert_pickle, native
 from fastvec.formats.saved import Saved
-from fastvec.io.files import FilePath, is_plain_file
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import is_plain_file
 
 HEAD_BYTES = 16
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 
 from fastvec.io.decoding import read_text
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 
 logger = logging.getLogger(__name__)
 

@@ -1,116 +1,227 @@
-"""`save` and `load`, for everything that has them."""
+"""`save`, `load`, pickling and copying, for everything that has them.
 
+All four go through one description of an object, its fields. A class says what those are in `_fields`,
+and checks them on the way back in `_restore`.
+"""
+
+import inspect
 import os
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
-from typing import IO, Any, ClassVar, Self
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, Any, ClassVar, Self, TypeAlias
 
 from fastvec.formats import native
 from fastvec.formats.objects import HEAD_BYTES, read_object
 from fastvec.formats.saved import Saved, damage_in
-from fastvec.io.files import FilePath, reading, replacing
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import reading
+from fastvec.io.writing import replacing
 
+Fields: TypeAlias = dict[str, Any]
+FileOrPath: TypeAlias = FilePath | IO[bytes]
+
+#: The class that each kind of file opens as.
 KINDS: dict[str, type["Saveable"]] = {}
 
 
-class _OnClassOnly:
-    """`model.load(path)` would seem to fill `model`, and leave it untouched."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.method = classmethod(function)
-
-    def __get__(self, instance: Any, owner: type) -> Callable[..., Any]:
-        if instance is not None:
-            raise AttributeError(f"load returns a new object: write model = {owner.__name__}.load(path)")
-        return self.method.__get__(None, owner)
-
-
 class Saveable:
-    """A class that names its `kind` is what files of that kind open as."""
+    """An object that can be saved. A subclass that names its `kind` is what files of that kind open as."""
 
     _kind: ClassVar[str]
     #: Whether `load` maps the arrays unasked, since nothing ever changes them.
     _mapped: ClassVar[bool] = False
+    #: The files of text that this object was made from, which saving it must not replace.
+    _source_files: tuple[str, ...] = ()
 
-    def __init_subclass__(cls, kind: str | None = None, **keywords: Any) -> None:
+    def __init_subclass__(cls, kind: str | None = None, **keywords: object) -> None:
         super().__init_subclass__(**keywords)
         if kind is not None:
-            cls._kind, KINDS[kind] = kind, cls
+            cls._kind = kind
+            KINDS[kind] = cls
 
-    def _fields(self) -> dict[str, Any]:
-        """What is saved: public attributes, users' own too, but no callables."""
-        public = ((name, value) for name, value in vars(self).items() if name[0] != "_")
-        return {name: value for name, value in public if isinstance(value, Saveable) or not callable(value)}
+    def _fields(self) -> Fields:
+        """Describe the object. By default that is its public attributes, those that a user set too."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
-    def _restore(self, fields: dict[str, Any]) -> None:
-        """Fill a bare instance. The fields come from a file, so a subclass checks those it relies on."""
-        own = {
-            name: value
-            for name, value in fields.items()
-            if name[0] != "_" and getattr(type(self), name, None) is None
-        }
-        vars(self).update(
-            {name: restored(value) if isinstance(value, Saved) else value for name, value in own.items()}
-        )
+    def _restore(self, fields: Fields) -> None:
+        """Fill a bare instance. The fields may come from a file, so a subclass checks those it relies on."""
+        for name, value in fields.items():
+            hides_a_method = getattr(type(self), name, None) is not None
+            if not name.startswith("_") and not hides_a_method:
+                vars(self)[name] = value
 
-    def _saved(self, ignore: Iterable[str] = ()) -> Saved:
-        fields = {name: value for name, value in self._fields().items() if name not in ignore}
-        nested = {name: value._saved() for name, value in fields.items() if isinstance(value, Saveable)}
-        return Saved(self._kind, fields | nested)
+    def _held_still(self) -> AbstractContextManager[object]:
+        """Keep other threads from changing the object while it is written."""
+        return nullcontext()
 
     def save(
         self,
-        fname_or_handle: FilePath | IO[bytes],
-        separately: Any = None,
+        fname_or_handle: FileOrPath,
+        separately: object = None,
         sep_limit: int | None = None,
         ignore: Iterable[str] = (),
         pickle_protocol: int | None = None,
     ) -> None:
-        """Write one file in fastvec's format. An old file is replaced only once all is written.
+        """Write the object to one file in fastvec's format.
 
-        Attributes named in `ignore` are left out. gensim's other arguments have no effect.
+        An old file is replaced only once the new one is whole. Functions are never stored.
+
+        Parameters
+        ----------
+        fname_or_handle : path or binary file
+            Where to write.
+        separately, sep_limit, pickle_protocol
+            gensim's arguments, which have no effect.
+        ignore : iterable of str
+            Attributes to leave out.
+
+        Raises
+        ------
+        OSError
+            If the file cannot be written.
+        TypeError
+            If a key or an attribute is not plain data.
         """
-        saved = self._saved(frozenset(ignore))
-        if isinstance(fname_or_handle, str | os.PathLike):
-            with replacing(fname_or_handle) as draft:
+        with self._held_still():
+            self._write(fname_or_handle, as_saved(self, ignore))
+
+    def _write(self, target: FileOrPath, saved: Saved) -> None:
+        if isinstance(target, str | os.PathLike):
+            with replacing(target) as draft:
                 native.write(draft, saved, by_name=True)
         else:
-            native.write(fname_or_handle, saved, by_name=False)
+            native.write(target, saved, by_name=False)
 
-    @_OnClassOnly
-    def load(cls: Any, fname: Any, mmap: str | None = None, **needs: Any) -> Any:
-        """Open what `save` wrote, here or in gensim. With `mmap` "r" or "c", arrays are read on demand."""
-        is_path = isinstance(fname, str | os.PathLike)
-        path: Any = fname if is_path else str(getattr(fname, "name", "the stream"))
-        with reading(path) if is_path else nullcontext(fname) as file:
-            saved = read_object(file, file.read(HEAD_BYTES), path, mmap or ("r" if cls._mapped else None))
+    @classmethod
+    def load(cls, fname: FileOrPath, mmap: str | None = None) -> Self:
+        """Open what `save` wrote, in fastvec or in gensim.
+
+        Parameters
+        ----------
+        fname : path or binary file
+            What to read.
+        mmap : {None, "r", "c"}
+            Map the arrays instead of reading them: read-only, or with changes kept in memory.
+
+        Returns
+        -------
+        object
+            A new instance of this class.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, or holds something else.
+        """
+        return cls._load(fname, mmap, {})
+
+    @classmethod
+    def _load(cls, fname: FileOrPath, mmap: str | None, given_again: Fields) -> Self:
+        """`load`, with some fields that no file holds, such as functions."""
+        source: AbstractContextManager[IO[bytes]]
+        if isinstance(fname, str | os.PathLike):
+            name, source = os.fspath(fname), reading(fname)
+        else:
+            name, source = str(getattr(fname, "name", "the stream")), nullcontext(fname)
+        with source as file:
+            saved = read_object(file, file.read(HEAD_BYTES), name, mmap or ("r" if cls._mapped else None))
         if saved is None:
-            raise ValueError(
-                f"{os.fspath(path)} was not written by save(). If it holds vectors, fastvec.load opens it."
-            )
-        with damage_in(os.fspath(path)):
-            found = restored(Saved(saved.kind, saved.fields | needs), cls)
-        return cls._accept(found, os.fspath(path))
+            raise ValueError(f"{name} was not written by save(). If it holds vectors, fastvec.load opens it.")
+        with damage_in(name):
+            found = restored(Saved(saved.kind, saved.fields | given_again), cls)
+        return cls._accept(found, name)
 
     @classmethod
     def _accept(cls, found: "Saveable", name: str) -> Self:
         if not isinstance(found, cls) and not isinstance(found, KINDS.get(getattr(cls, "_kind", ""), cls)):
             kind = type(found).__name__
-            raise WrongKindError(
+            raise ValueError(
                 f"{name} holds {kind}, not {cls.__name__}: open it with {kind}.load or fastvec.load"
             )
         return found  # type: ignore[return-value]
 
+    def __reduce__(self) -> tuple[Callable[..., "Saveable"], tuple[object, ...], tuple[Fields, Fields]]:
+        cls = type(self)
+        with self._held_still():
+            fields = self._fields()
+        if _is_ours(cls):
+            return unpickle, (self._kind, native.VERSION), (fields, {})
+        return unpickle, (cls, native.VERSION), (fields, _subclass_attributes(self))
 
-class WrongKindError(ValueError, AttributeError):
-    """Programs written for gensim expect an AttributeError."""
+    def __setstate__(self, state: tuple[Fields, Fields]) -> None:
+        fields, subclass_attributes = state
+        self._restore(dict(fields))
+        vars(self).update(subclass_attributes)
+
+
+def _is_ours(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] == "fastvec"
+
+
+def _subclass_attributes(instance: Saveable) -> Fields:
+    """Find the private attributes of a user's subclass: those that none of our classes declares."""
+    ours = {name for cls in type(instance).__mro__ if _is_ours(cls) for name in inspect.get_annotations(cls)}
+    return {name: value for name, value in vars(instance).items() if name[0] == "_" and name not in ours}
+
+
+def unpickle(kind: str | type[Saveable], version: int) -> Saveable:
+    """Make the empty object that `pickle` then fills.
+
+    Pickles name this function and no module inside the package, so they outlast a change of layout.
+
+    Parameters
+    ----------
+    kind : str or type
+        The kind of object, or a user's subclass.
+    version : int
+        The version of fastvec's format that describes the object.
+
+    Returns
+    -------
+    object
+        An instance with no attributes yet.
+
+    Raises
+    ------
+    ValueError
+        If the pickle is from a later release.
+    """
+    if version > native.VERSION:
+        raise ValueError(f"this pickle has format version {version}. Upgrade fastvec")
+    return object.__new__(KINDS[kind] if isinstance(kind, str) else kind)
+
+
+unpickle.__module__ = "fastvec"
+
+
+def as_saved(instance: Saveable, ignore: Iterable[str] = ()) -> Saved:
+    """Describe an object as plain data, without its functions and the fields in `ignore`."""
+    return saved_from(instance._kind, instance._fields(), ignore)
+
+
+def saved_from(kind: str, fields: Fields, ignore: Iterable[str] = ()) -> Saved:
+    """`as_saved`, for fields that are at hand."""
+    ignored, plain = frozenset(ignore), {}
+    for name, value in fields.items():
+        if name not in ignored and (isinstance(value, Saveable) or not callable(value)):
+            plain[name] = _converted(value, Saveable, as_saved)
+    return Saved(kind, plain)
 
 
 def restored(saved: Saved, wanted: type[Saveable] | None = None) -> Any:
-    """The object, as an instance of `wanted` if that is a user's subclass of its kind."""
+    """Make the object, as an instance of `wanted` if that is a user's subclass of its kind."""
     if saved.kind not in KINDS:
         raise ValueError(f"it holds a {saved.kind}, which this release does not know. Upgrade fastvec")
     cls = wanted if wanted and getattr(wanted, "_kind", None) == saved.kind else KINDS[saved.kind]
-    instance = cls.__new__(cls)
-    instance._restore(dict(saved.fields))
+    instance = object.__new__(cls)
+    instance._restore({name: _converted(value, Saved, restored) for name, value in saved.fields.items()})
     return instance
+
+
+def _converted(value: object, kind: type, convert: Callable[..., object]) -> object:
+    """Convert a field that is an object of this kind, or a list of such."""
+    if isinstance(value, kind):
+        return convert(value)
+    if isinstance(value, list) and value and isinstance(value[0], kind):
+        return [_converted(item, kind, convert) for item in value]
+    return value

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from fastvec.core.arrays import aligned_empty, make_room
-from fastvec.io.files import bytes_left
+from fastvec.io.reading import bytes_left
 
 READ_BYTES = 1 << 24
 

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from fastvec.core.arrays import Floats, Ids, Longs
 from fastvec.formats.word2vec import key_names
 from fastvec.io.decoding import chunks_of, read_text
-from fastvec.io.files import FilePath, reading, replacing
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import reading
+from fastvec.io.writing import replacing
 
 # Ids count from 1.
 RECORD = np.dtype([("row", "<i4"), ("column", "<i4"), ("count", "<f8")])

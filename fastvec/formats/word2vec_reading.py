@@ -22,7 +22,8 @@ from fastvec.formats.word2vec_rows import (
     text_batches,
 )
 from fastvec.io.decoding import UTF16_MARKS, check_codec, chunks_of, utf8_chunks
-from fastvec.io.files import FilePath, bytes_left
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import bytes_left
 
 CHUNK_BYTES = 1 << 19
 SAMPLE_BYTES = 1 << 12

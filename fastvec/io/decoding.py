@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO
 
-from fastvec.io.files import FilePath, reading
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import reading
 
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 

@@ -16,12 +16,12 @@ from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts
 from fastvec.corpus.inputs import choose_source
 from fastvec.corpus.shares import share_of
 from fastvec.formats.saveable import KINDS, Saveable
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.checkpoints import Checkpoint
 from fastvec.models.feed import Feed, is_one_shot
 from fastvec.models.vocabulary import Vocabulary
-from fastvec.training.distributed.cluster import ALONE, cluster_for
+from fastvec.training.distributed.cluster import cluster_for
 from fastvec.training.driver import Driver, Hooks, Job, Position, Tally, TrainingDivergedError
 from fastvec.vectors import KeyedVectors
 
@@ -305,9 +305,6 @@ class Model(Vocabulary, Saveable):
         self._check_settings()
         if not isinstance(self.wv, KeyedVectors) or self.wv.vector_size != self.vector_size:
             raise ValueError(f"the model has no vectors of size {self.vector_size}")
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_used_up": None, "_inference": None, "_cluster": ALONE}
 
     def __repr__(self) -> str:
         return (

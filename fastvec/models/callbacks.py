@@ -7,7 +7,8 @@ from typing import Any
 
 from fastvec.core.arguments import whole_number
 from fastvec.corpus import TextFiles
-from fastvec.io.files import FilePath, check_writable
+from fastvec.io.paths import FilePath
+from fastvec.io.writing import check_writable
 
 logger = logging.getLogger(__name__)
 

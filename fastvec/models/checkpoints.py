@@ -8,9 +8,10 @@ import numpy as np
 
 from fastvec.core.arguments import real_number, whole_number
 from fastvec.formats import native
-from fastvec.formats.saveable import restored
+from fastvec.formats.saveable import as_saved, restored
 from fastvec.formats.saved import Saved, damage_in
-from fastvec.io.files import FilePath, check_writable, is_compressed, remove_drafts, replacing
+from fastvec.io.paths import FilePath, is_compressed
+from fastvec.io.writing import check_writable, remove_drafts, replacing
 from fastvec.training.driver import Position, Tally
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ class Checkpoint:
 
     def _write(self, state: dict[str, Any]) -> None:
         self.model._finish()
-        saved = self.model._saved()
+        saved = as_saved(self.model)
         with replacing(self.path) as file:
             native.write(file, Saved(saved.kind, saved.fields | {"checkpoint": state}), by_name=True)
         logger.info("saved the checkpoint %s", self.path)

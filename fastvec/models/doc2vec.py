@@ -10,7 +10,7 @@ from fastvec.core.arrays import Floats, aligned_zeros, all_finite, grown, unifor
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import TrimRule
 from fastvec.corpus.documents import Documents, TaggedDocument, TaggedLineDocument
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.driver import TrainingDivergedError

@@ -12,7 +12,9 @@ from fastvec.corpus.counts import TrimRule
 from fastvec.formats import facebook
 from fastvec.formats.saveable import restored
 from fastvec.formats.saved import damage_in
-from fastvec.io.files import FilePath, reading, replacing
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import reading
+from fastvec.io.writing import replacing
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.word2vec import Word2Vec
 from fastvec.vectors.subwords import FastTextKeyedVectors, ft_ngram_hashes

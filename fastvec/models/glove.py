@@ -9,7 +9,7 @@ from fastvec.core.arguments import flag, real_number
 from fastvec.core.arrays import Floats, Longs, readable, trainable
 from fastvec.core.limits import memory_budget
 from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.models.base import Model, ModelOptions
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed

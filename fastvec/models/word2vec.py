@@ -11,7 +11,7 @@ from fastvec.core.arrays import Floats, Ids, Longs, grown, padded, readable, tra
 from fastvec.corpus.counts import TrimRule
 from fastvec.corpus.inputs import choose_source
 from fastvec.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.models.base import ModelOptions
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed

@@ -12,7 +12,7 @@ import numpy as np
 from fastvec._native.lengths import unit_rows
 from fastvec.core.arrays import Floats, Longs
 from fastvec.formats.questions import has_analogies, read_analogies, read_pairs
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.vectors.nearest import QUERIES_AT_ONCE, search
 from fastvec.vectors.queries import Queries, cosmul
 

@@ -16,25 +16,19 @@ from fastvec.formats import stanford
 from fastvec.formats.saveable import Saveable
 from fastvec.formats.word2vec import key_names, write_vectors
 from fastvec.formats.word2vec_reading import Word2VecReader
-from fastvec.io.files import FilePath, open_bytes, reading, replacing
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import open_bytes, reading
+from fastvec.io.writing import replacing
 from fastvec.vectors.evaluation import Evaluation
 from fastvec.vectors.store import VectorStore
 
 logger = logging.getLogger(__name__)
 
 
-def check_saveable_keys(keys: list[Any]) -> None:
-    for kind in set(map(type, keys)):
-        if not issubclass(kind, str | bytes | int | np.integer):
-            key = next(key for key in keys if type(key) is kind)
-            raise TypeError(f"the key {key!r} cannot be saved: keys must be str, bytes or int")
-
-
 class KeyedVectors(Evaluation, Saveable, kind="KeyedVectors"):
     """A vector for each key, with the interface of gensim's class."""
 
     def _fields(self) -> dict[str, Any]:
-        check_saveable_keys(self.index_to_key)
         self._check_shapes()
         return {name: value for name, value in super()._fields().items() if name != "key_to_index"}
 

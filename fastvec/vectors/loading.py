@@ -9,7 +9,8 @@ from fastvec.formats.objects import HEAD_BYTES, read_object
 from fastvec.formats.saveable import restored
 from fastvec.formats.saved import damage_in
 from fastvec.formats.word2vec_reading import Word2VecReader
-from fastvec.io.files import FilePath, reading
+from fastvec.io.paths import FilePath
+from fastvec.io.reading import reading
 from fastvec.vectors import KeyedVectors
 
 

@@ -87,9 +87,6 @@ class VectorStore:
         rooms[name] = view, room
         return np.asarray(view)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name not in ("_rooms", "_key_kinds")}
-
     def __len__(self) -> int:
         return len(self.index_to_key)
 

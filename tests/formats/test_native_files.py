@@ -54,13 +54,11 @@ def test_streams_subclasses_and_permissions(vectors, tmp_path):
     assert (tmp_path / "v").stat().st_mode == (tmp_path / "plain").stat().st_mode
     with pytest.raises(ValueError, match="holds KeyedVectors, not Word2Vec"):
         Word2Vec.load(tmp_path / "v")
-    with pytest.raises(AttributeError, match="load"):
-        vectors.load(tmp_path / "v")
 
 
 def test_other_keys_are_refused_before_writing(vectors, tmp_path):
-    vectors.add_vector(("a", "b"), [1, 2, 3])
-    with pytest.raises(TypeError, match=r"\('a', 'b'\)"):
+    vectors.add_vector(1j, [1, 2, 3])
+    with pytest.raises(TypeError, match=r"index_to_key.8 cannot be saved"):
         vectors.save(tmp_path / "v")
     assert os.listdir(tmp_path) == []
 

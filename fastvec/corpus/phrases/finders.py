@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from fastvec.corpus.phrases.spans import analyze, outer_parts
 from fastvec.corpus.sources import Derived
 from fastvec.corpus.table import WordTable, checked_words
 from fastvec.corpus.tokens import TokenCodec
-from fastvec.formats.saveable import Saveable
+from fastvec.formats.saveable import FileOrPath, Saveable
 
 Scorer = Callable[..., float]
 Scored = tuple[str, float] | tuple[None, None]
@@ -91,13 +91,18 @@ class PhraseFinder(Saveable):
 
     def _fields(self) -> dict[str, Any]:
         names = {scorer: name for name, scorer in SCORERS.items()}
-        return super()._fields() | {"scoring": names.get(self.scoring)}
+        return super()._fields() | {"scoring": names.get(self.scoring, self.scoring)}
 
     def _restore(self, fields: dict[str, Any]) -> None:
         super()._restore(fields)
         self.connector_words, self.delimiter = frozenset(fields["connector_words"]), str(fields["delimiter"])
         self.threshold = real_number("threshold", fields["threshold"])
-        self.scoring = fields["scoring"] and _scorer(fields["scoring"])
+        self.scoring = fields.get("scoring") and _scorer(fields["scoring"])
+
+    @classmethod
+    def load(cls, fname: FileOrPath, mmap: str | None = None, *, scoring: Scorer | None = None) -> Self:
+        """Open what `save` wrote. A function is never saved, so pass a custom `scoring` again."""
+        return cls._load(fname, mmap, {} if scoring is None else {"scoring": scoring})
 
     def _candidate_scorer(self) -> CandidateScorer:
         """`score_candidate`, for use until the finder next changes."""

@@ -16,7 +16,7 @@ from fastvec.corpus.phrases.finders import FrozenPhrases
 from fastvec.corpus.sources import Block, Blocks, Respelled
 from fastvec.corpus.text.words import find_words
 from fastvec.corpus.tokens import TokenCodec
-from fastvec.formats.saveable import Saveable, restored
+from fastvec.formats.saveable import Saveable
 
 BLOCK_CHARACTERS = 1 << 19
 # The lists of the Snowball project and of NLTK. Longer ones drop words such as "man" and "home".
@@ -152,12 +152,9 @@ class Preprocessing(Saveable, kind="Preprocessing"):
             source = phrases[source]
         return source
 
-    def _fields(self) -> dict[str, Any]:
-        return super()._fields() | {"phrases": [phrases._saved() for phrases in self.phrases]}
-
     def _restore(self, fields: dict[str, Any]) -> None:
         Preprocessing.__init__(self, fields["language"])
-        super()._restore(fields | {"phrases": list(map(restored, fields["phrases"]))})
+        super()._restore(fields)
 
     def __repr__(self) -> str:
         steps = [

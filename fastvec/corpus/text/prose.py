@@ -12,7 +12,7 @@ from fastvec.corpus.phrases.finders import ENGLISH_CONNECTOR_WORDS, Phrases
 from fastvec.corpus.text.preprocessing import Preprocessing
 from fastvec.corpus.text.records import column_of, each_file, is_table
 from fastvec.corpus.text.sentences import paragraphs_of, sentences_of
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 
 # Normalised mutual information means the same in a novel as in an encyclopedia.
 PHRASE_THRESHOLD = 0.5

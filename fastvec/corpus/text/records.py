@@ -9,7 +9,7 @@ from typing import Any
 
 from fastvec.core.arguments import LARGEST_INT32
 from fastvec.corpus import TextFiles
-from fastvec.io.files import FilePath, plain_suffix
+from fastvec.io.paths import FilePath, plain_suffix
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 DELIMITERS = ",;\t|"

@@ -11,7 +11,8 @@ from fastvec.core.arrays import Longs, checksum
 from fastvec.core.limits import memory_budget, worker_count
 from fastvec.corpus import Corpus
 from fastvec.formats import stanford
-from fastvec.io.files import FilePath, check_writable
+from fastvec.io.paths import FilePath
+from fastvec.io.writing import check_writable
 from fastvec.training.glove.counter import Counting, count_pairs
 from fastvec.training.glove.tiles import Tiles, group_count
 

@@ -17,7 +17,7 @@ from fastvec.core.threads import ordered_map
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import keep_probabilities
 from fastvec.corpus.spill import Spill
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.training.distributed.cluster import ALONE, Cluster
 from fastvec.training.glove.dealing import totalled
 from fastvec.training.glove.summing import ENTRY, Segment, Summer

@@ -10,7 +10,7 @@ import numpy as np
 
 from fastvec.core.arrays import Floats, Ids, Longs, Records
 from fastvec.corpus.spill import Spill
-from fastvec.io.files import FilePath
+from fastvec.io.paths import FilePath
 from fastvec.training.glove.fitting import PAIR, deal_pairs
 
 # A pair names its rows within their groups in 16 bits.
