@@ -21,6 +21,8 @@ def keep_probabilities(counts: Longs, sample: float) -> NDArray[np.float64]:
     if not sample:
         return np.ones(len(counts))
     threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + 5**0.5) / 2)
+    # Under one token, even a word that occurs once would be thinned, and a tiny corpus would vanish.
+    threshold = max(threshold, 1)
     ratio = threshold / np.maximum(counts, 1)
     chances: NDArray[np.float64] = np.minimum(np.sqrt(ratio) + ratio, 1)
     return chances

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from fastvec import Corpus
 from fastvec.corpus import encoder, sources, spill
+from fastvec.corpus.counts import keep_probabilities
 from tests.samples import as_text
 
 TOKENS = (
@@ -107,3 +108,7 @@ def test_wrong_shapes_show_the_call_to_write(source, advice):
     with pytest.raises(TypeError) as caught:
         Corpus(source)
     assert advice in str(caught.value)
+
+
+def test_a_tiny_corpus_is_not_thinned_to_nothing():
+    assert keep_probabilities(np.array([1, 4, 55]), 1e-3)[:2].tolist() == [1, 0.75]
