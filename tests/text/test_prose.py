@@ -178,3 +178,19 @@ def test_command_tells_prose_from_tokens(write, tmp_path, text, options, kept, a
 def test_command_asks_where_it_cannot_tell(write, tmp_path, capsys, text):
     assert main(["train", str(write(text)), "-o", str(tmp_path / "model")]) == 1
     assert "--prose" in capsys.readouterr().err
+
+
+def test_keys_in_a_batch_and_the_same_steps():
+    reader = Preprocessing(stem=True, stop_words=True)
+    assert reader.keys_for(["Daughters", "the", "", "Miss Taylor"]) == ["daughter", "", "", "miss_taylor"]
+    assert reader.keys_for([]) == []
+    assert reader.spells_like(Prose([BOOK], stem=True, stop_words=True, phrases=1).preprocessing)
+    assert not reader.spells_like(Preprocessing(stem=True))
+    assert not reader.spells_like(None)
+
+
+def test_only_the_phrases_behind_the_keys_are_kept():
+    reader = Prose([f"a{n} red fox b{n} old hen" for n in range(20)], phrases=1).preprocessing
+    assert reader.restricted_to(["red_fox", "the_old_hen"]) is reader
+    assert reader.restricted_to(["big_red_fox", "old", 7])("red fox old hen") == ["red_fox", "old", "hen"]
+    assert reader("old hen") == ["old_hen"]

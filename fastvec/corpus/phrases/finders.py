@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from itertools import chain
 from typing import Any, Self
 
@@ -286,6 +287,24 @@ class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<{len(self.phrasegrams)} phrases, threshold={self.threshold}>"
+
+    def restricted_to(self, keys: Iterable[str]) -> Self:
+        """Keep only the phrases that are one of `keys` or a part of one. Returns itself if all are."""
+        delimiter = self.delimiter
+        most_words = 1 + max((phrase.count(delimiter) for phrase in self.phrasegrams), default=0)
+        needed = set()
+        for key in keys:
+            if delimiter not in key:
+                continue
+            words = key.split(delimiter) if delimiter else list(key)
+            for start in range(len(words)):
+                for stop in range(start + 2, min(start + most_words, len(words)) + 1):
+                    needed.add(delimiter.join(words[start:stop]))
+        if needed.issuperset(self.phrasegrams):
+            return self
+        result = copy(self)
+        result.phrasegrams = {phrase: score for phrase, score in self.phrasegrams.items() if phrase in needed}
+        return result
 
     def score_candidate(self, word_a: str, word_b: str, in_between: list[str]) -> Scored:
         phrase = self.delimiter.join([word_a, *in_between, word_b])

@@ -1,10 +1,12 @@
 """The steps from text to tokens, which vectors remember so that queries can take them too."""
 
 import re
+import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from copy import copy
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,7 @@ STOP_LISTS = {
 # Curly apostrophes become straight. Soft hyphens, marks of direction and byte order marks go.
 PLAIN = str.maketrans("\u2019\u02bc", "''", "\u00ad\u200e\u200f\u2060\ufeff")
 DOTTED_I = str.maketrans("I\u0130", "\u0131i")
+WORD_STEPS = ("language", "lowercase", "stop_words", "stem", "lemmatize", "has_own_tokenizer")
 ALPHANUMERIC = re.compile(r"[^\W_]")
 
 
@@ -141,8 +144,33 @@ class Preprocessing(Saveable, kind="Preprocessing"):
 
     def key_for(self, query: str) -> str:
         """The key that a word or a phrase would have: "Miss Taylor" gives "miss_taylor"."""
-        words = query.split() if self.has_own_tokenizer else self._words(query)
-        return "_".join(filter(None, self.respell(words)))
+        return self.keys_for([query])[0]
+
+    def keys_for(self, words: Iterable[str]) -> list[str]:
+        """Give `key_for` of each word or phrase, much faster than a loop would."""
+        queries = list(words)
+        if self.has_own_tokenizer:
+            text, bounds, ends = TokenCodec().split(map(str.split, queries), sys.maxsize)
+        else:
+            text, bounds, ends = _tokens(queries)
+        tokens = self.respell(TokenCodec().read(text, bounds))
+        return ["_".join(filter(None, tokens[start:stop])) for start, stop in pairwise([0, *ends.tolist()])]
+
+    def spells_like(self, other: "Preprocessing | None") -> bool:
+        """Tell whether `other` takes the same steps for each word. Phrases are not compared."""
+        return other is not None and all(getattr(self, step) == getattr(other, step) for step in WORD_STEPS)
+
+    def restricted_to(self, keys: Iterable[Hashable]) -> "Preprocessing":
+        """Keep only the phrases that are one of `keys` or a part of one. Returns itself if all are."""
+        if not self.phrases:
+            return self
+        words = [key for key in keys if isinstance(key, str)]
+        restricted = [phrases.restricted_to(words) for phrases in self.phrases]
+        if all(new is old for new, old in zip(restricted, self.phrases, strict=True)):
+            return self
+        result = copy(self)
+        result.phrases = restricted
+        return result
 
     def source(self, texts: Iterable[str], **options: Any) -> Any:
         """What `Corpus` needs to read each text as a sentence. Each distinct word is respelled once."""
