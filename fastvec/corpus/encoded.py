@@ -15,7 +15,7 @@ from fastvec.core.limits import worker_count
 from fastvec.corpus.counts import WordCounts
 from fastvec.corpus.encoder import encode
 from fastvec.corpus.phrases.spans import join_words, with_slack
-from fastvec.corpus.sources import Derived, blocks_of
+from fastvec.corpus.sources import Derived, blocks_of, files_behind
 from fastvec.corpus.table import WordTable, checked_words
 from fastvec.corpus.text_files import TextFiles, is_plain_text
 from fastvec.corpus.tokens import TokenCodec, sentences_of
@@ -54,6 +54,7 @@ class Corpus(Saveable, kind="Corpus"):
         started = time.perf_counter()
         if isinstance(source, str | os.PathLike):
             source = TextFiles(source, encoding, errors)
+        self._source_files = files_behind(source)
         codec = TokenCodec()
         if isinstance(source, Derived):
             inner = source.source

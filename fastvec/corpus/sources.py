@@ -1,5 +1,6 @@
 """Every kind of input as a stream of blocks."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from fastvec.core.arrays import Ids, Longs
 from fastvec.corpus.table import renumber
-from fastvec.corpus.text_files import is_plain_text
+from fastvec.corpus.text_files import TextFiles, is_plain_text
 from fastvec.corpus.tokens import TokenCodec, split_integers, split_text
 
 if TYPE_CHECKING:
@@ -115,6 +116,17 @@ def _sentence_blocks(sentences: Iterable[Any], codec: TokenCodec) -> Iterator[Bl
     remaining = (sentence for sentence in sentences)
     while len((tokens := codec.split(remaining, BLOCK_TOKENS))[2]):
         yield Block(partial(_as_they_are, tokens))
+
+
+def files_behind(source: object) -> tuple[str, ...]:
+    """List the local files that an input is read from, as far as it says."""
+    if isinstance(source, Derived):
+        return files_behind(source.source)
+    if isinstance(source, str | os.PathLike):
+        source = TextFiles(source)
+    if isinstance(source, TextFiles):
+        return source.local_files()
+    return getattr(source, "_source_files", ())
 
 
 def blocks_of(source: Any, codec: TokenCodec) -> Generator[Block, None, None]:

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -137,15 +138,25 @@ class TextFiles:
     def files(self) -> list[FilePath]:
         return [file for path in self.paths for file in _files_under(path)]
 
+    def local_files(self) -> tuple[str, ...]:
+        """List the real paths of those files that are on this machine."""
+        return tuple(os.path.realpath(path) for path in self.files() if os.path.isfile(path))
+
+    def _open(self, path: FilePath) -> AbstractContextManager[IO[bytes]]:
+        return reading(path)
+
     def opened(self) -> Iterator[tuple[FilePath, Any]]:
-        return ((path, reading(path)) for path in self.files())
+        return ((path, self._open(path)) for path in self.files())
+
+    def file_blocks(self, path: FilePath, opening: Any) -> Iterator[TextBlock]:
+        with opening as file:
+            blocks = text_blocks(file, path, self.encoding, self.errors)
+            blocks = blocks if self.limit is None else _first_lines(blocks, self.limit)
+            yield from blocks if self.has_lines else _one_line(blocks, path)
 
     def blocks(self) -> Iterator[TextBlock]:
         for path, opening in self.opened():
-            with opening as file:
-                blocks = text_blocks(file, path, self.encoding, self.errors)
-                blocks = blocks if self.limit is None else _first_lines(blocks, self.limit)
-                yield from blocks if self.has_lines else _one_line(blocks, path)
+            yield from self.file_blocks(path, opening)
 
     def cut(self, offsets: Longs) -> Longs:
         """The offsets of the sentences, from those of the lines."""

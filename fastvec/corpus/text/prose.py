@@ -9,6 +9,7 @@ from typing import Any
 from fastvec.core.arguments import whole_number
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.corpus.phrases.finders import ENGLISH_CONNECTOR_WORDS, Phrases
+from fastvec.corpus.sources import files_behind
 from fastvec.corpus.text.preprocessing import Preprocessing
 from fastvec.corpus.text.records import column_of, each_file, is_table
 from fastvec.corpus.text.sentences import paragraphs_of, sentences_of
@@ -102,3 +103,4 @@ class Prose(Corpus):
             pipeline.phrases, tokens = [*pipeline.phrases, found], found[corpus]
         super().__init__(tokens, **options)
         self.preprocessing = pipeline
+        self._source_files = files_behind(source)

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from fastvec.core.arguments import LARGEST_INT32
-from fastvec.corpus import TextFiles
+from fastvec.corpus.text_files import TextBlock, TextFiles
 from fastvec.io.paths import FilePath, plain_suffix
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
@@ -19,10 +19,10 @@ NO_DELIMITER = "\x1f"
 LINES_ABOVE_HEADER = 20
 
 
-def lines_of(files: TextFiles) -> Iterator[str]:
+def lines_of(blocks: Iterator[TextBlock]) -> Iterator[str]:
     """Without their line breaks."""
     waiting: list[str] = []
-    for block in files.blocks():
+    for block in blocks:
         block.check(block.text)
         text = block.text.decode("utf-8", "surrogatepass")
         *ended, rest = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
@@ -33,7 +33,7 @@ def lines_of(files: TextFiles) -> Iterator[str]:
 
 
 def each_file(files: TextFiles) -> Iterator[tuple[FilePath, Iterator[str]]]:
-    return ((path, lines_of(TextFiles(path, files.encoding, files.errors))) for path in files.files())
+    return ((path, lines_of(files.file_blocks(path, opening))) for path, opening in files.opened())
 
 
 def _places(names: list[Any], column: str | None) -> list[int]:
