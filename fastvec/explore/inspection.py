@@ -1,22 +1,21 @@
 """What the trainer sees, written out for people."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fastvec.core.arguments import whole_number
-from fastvec.core.messages import near_spellings, printable
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import keep_probabilities
 from fastvec.corpus.sources import Respelled
-from fastvec.explore.tables import made_folder, table_lines, write_table
+from fastvec.explore.tables import made_folder, write_table
 from fastvec.io.paths import FilePath
-from fastvec.io.reading import open_bytes
 from fastvec.models import Doc2Vec, Word2Vec
-from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.training.distributed.cluster import ALONE
 from fastvec.training.predictive.job import PredictiveJob
+from fastvec.training.predictive.sampling import SamplingCache
 
 FILES = (
     "counts.tsv", "dictionary.tsv", "disregarded.tsv", "ids.txt", "unknown.txt", "start.txt", "samples.tsv",
@@ -25,12 +24,10 @@ FILES = (
 
 def _samples(model: Word2Vec, corpus: Corpus, count: int) -> Iterator[list[str]]:
     """Runs the first chunks of the first epoch as one worker would, with blocks recorded, not trained."""
-    weights, keys = model._weights()._replace(ngrams=None, tree_targets=None), model.wv.index_to_key
+    weights, keys = replace(model._weights(), ngrams=None, tree_output=None), model.wv.index_to_key
     log: list[Any] = []
-    job = PredictiveJob(
-        model._settings(model.epochs, model.alpha, None), 1, lambda: corpus, lambda: weights, ALONE
-    )
-    plan = job.plan(0, log)
+    job = PredictiveJob(model._settings(model.epochs, model.alpha, None), 1, ALONE, SamplingCache())
+    plan = job.plan(0, corpus, weights, log)
 
     def word(matrix: Any, address: int) -> str:
         return str(keys[(address - matrix.ctypes.data) // matrix.strides[0]])
@@ -38,8 +35,8 @@ def _samples(model: Word2Vec, corpus: Corpus, count: int) -> Iterator[list[str]]
     for task in plan.stages[0]:
         plan.run(0, task)
         for addresses, targets in log:
-            inputs = " ".join(word(weights.words, address) for address in addresses)
-            met = [(word(weights.noise_targets, at), hits) for at, trials, hits in targets if trials > 1e-4]
+            inputs = " ".join(word(weights.words.vectors, address) for address in addresses)
+            met = [(word(weights.negative_output, at), hits) for at, trials, hits in targets if trials > 1e-4]
             negatives = " ".join(target for target, hits in met if not hits)
             for predicted in (target for target, hits in met if hits):
                 if (count := count - 1) < 0:
@@ -78,37 +75,3 @@ def inspect_training(model: Word2Vec, corpus: Corpus, folder: FilePath, samples:
     wv.save_word2vec_format(start)
     drawn = _samples(model, corpus, samples) if model.negative else ()
     write_table(sampled, ["centre", "context", "negatives"], drawn)
-
-
-class Watch(CallbackAny2Vec):
-    """Prints some words' neighbours after each epoch, keeps them in `history`, and adds them to a `log`."""
-
-    def __init__(self, words: Iterable[Any], topn: int = 8, log: FilePath | None = None) -> None:
-        if isinstance(words, str):
-            raise TypeError(f"words must be a list: write {words.split(',')}")
-        self.words, self.topn, self.log = list(words), topn, log
-        #: (epoch, word, neighbour, cosine)
-        self.history: list[tuple[int, Any, Any, float]] = []
-
-    def _write(self, rows: Iterable[Iterable[Any]], model: Any) -> None:
-        if self.log is not None and not model._cluster.rank:
-            with open_bytes(self.log, "ab") as file:
-                file.writelines(table_lines(rows))
-
-    def on_train_begin(self, model: Any) -> None:
-        for word in self.words:
-            if word not in model.wv:
-                near = near_spellings(str(word), model.wv.index_to_key)
-                raise ValueError(f"{word!r} cannot be watched: it is not in the vocabulary.{near}")
-        self._write([] if model.loss_history else [["epoch", "word", "neighbour", "cosine"]], model)
-
-    def on_epoch_end(self, model: Any) -> None:
-        epoch, before = len(model.loss_history), len(self.history)
-        for word in self.words:
-            found = model.wv.most_similar([word], topn=self.topn)
-            self.history += [(epoch, word, neighbour, round(cosine, 4)) for neighbour, cosine in found]
-            if not model._cluster.rank:
-                print(
-                    printable(f"epoch {epoch}  {word}: {', '.join(str(key) for key, _ in found)}"), flush=True
-                )
-        self._write(self.history[before:], model)

@@ -4,9 +4,9 @@ import logging
 import secrets
 import time
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from fastvec.core.arguments import real_number, whole_number
 from fastvec.core.arrays import LARGEST_VECTOR_SIZE, Floats, all_finite
@@ -22,13 +22,19 @@ from fastvec.models.checkpoints import Checkpoint
 from fastvec.models.feed import Feed, is_one_shot
 from fastvec.models.vocabulary import Vocabulary
 from fastvec.training.distributed.cluster import cluster_for
-from fastvec.training.driver import Driver, Hooks, Job, Position, Tally, TrainingDivergedError
+from fastvec.training.driver import Deadline, Driver, Plan, Position, Tally, TrainingDivergedError
 from fastvec.vectors import KeyedVectors
 
 logger = logging.getLogger(__name__)
 
 LARGEST_COUNT = 2**63 - 1
 RENAMED = {"size": "vector_size", "iter": "epochs"}
+
+
+class Job(NamedTuple):
+    unit: str
+    plan: Callable[[int], Plan]
+    changed_words: Callable[[], Any]
 
 
 class RunOptions(TypedDict, total=False):
@@ -253,20 +259,35 @@ class Model(Vocabulary, Saveable):
             for listener in listeners:
                 getattr(listener, event)(self)
 
-        def end_epoch(tally: Tally) -> bool:
+        def end_epoch(tally: Tally) -> None:
             self.loss_history.append(tally.mean_loss)
-            self.running_training_loss = position.total.loss
+            self.running_training_loss = position.total.loss + tally.loss
             if listeners:
                 self._finish()
                 notify("on_epoch_end")
-            return self._stopping
+            position.end_epoch(tally)
+            if any(self._cluster.all_gather(self._stopping)):
+                position.epoch = epochs
+
+        def save() -> None:
+            if checkpoint:
+                checkpoint.save(position)
+            if deadline:
+                deadline.restart()
 
         self.running_training_loss = position.total.loss
         notify("on_train_begin")
-        pauses = (checkpoint.save, checkpoint.seconds) if checkpoint else (None, None)
+        deadline = Deadline(checkpoint.seconds) if checkpoint and checkpoint.seconds else None
         try:
-            driver = Driver(self.workers, epochs, self.progress, self._cluster, position)
-            driver.run(job, Hooks(partial(notify, "on_epoch_begin"), end_epoch, *pauses))
+            with Driver(self.workers, epochs, self.progress, self._cluster, position, job.unit) as driver:
+                while position.epoch < epochs:
+                    notify("on_epoch_begin")
+                    plan = job.plan(position.epoch)
+                    while (tally := driver.run_epoch(plan, deadline)) is None:
+                        save()
+                    end_epoch(tally)
+                    if position.epoch == epochs or deadline is None or deadline.passed(self._cluster):
+                        save()
         finally:
             self._finish()
             self.total_train_time += time.perf_counter() - started

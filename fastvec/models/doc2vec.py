@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fastvec.core.arguments import flag, real_number, whole_number
-from fastvec.core.arrays import Floats, aligned_zeros, all_finite, grown, uniform_rows
+from fastvec.core.arrays import Floats, aligned_zeros, all_finite, grown, readable, uniform_rows
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import TrimRule
 from fastvec.corpus.documents import Documents, TaggedDocument, TaggedLineDocument
@@ -14,7 +14,8 @@ from fastvec.io.paths import FilePath
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.word2vec import Word2Vec
 from fastvec.training.driver import TrainingDivergedError
-from fastvec.training.predictive.settings import Keys, Settings
+from fastvec.training.predictive.parameters import Embedding
+from fastvec.training.predictive.settings import Architecture, Hyperparameters
 from fastvec.vectors import KeyedVectors
 from fastvec.vectors.comparisons import cosine
 
@@ -162,20 +163,21 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
         dv.vectors = ready("dv.vectors", dv.vectors, (len(dv), self.vector_size))
         dv.vectors_lockf = ready("dv.vectors_lockf", dv.vectors_lockf, (1,), (len(dv),))
         tags = {
-            "tag_keys": Keys(dv.index_to_key, dv.key_to_index),
-            "tags": dv.vectors,
-            "tag_locks": dv.vectors_lockf,
+            "tags": Embedding(
+                keys=dv.index_to_key, key_to_index=dv.key_to_index, vectors=dv.vectors, locks=dv.vectors_lockf
+            )
         }
         self._padding = ready("the padding", self._padding, (1, self.vector_size))
         return super()._input_weights(ready) | tags | {"padding": self._padding if self._joined else None}
 
-    def _settings(self, epochs: int, alpha: float, final_alpha: float | None) -> Settings:
+    def _settings(self, epochs: int, alpha: float, final_alpha: float | None) -> Hyperparameters:
         settings = super()._settings(epochs, alpha, final_alpha)
-        return settings._replace(
-            skip_gram=self.dbow and bool(self.dbow_words),
-            tags_predict=self.dbow,
-            joined=self._joined,
-        )
+        if self.dm:
+            return settings._replace(
+                architectures=(Architecture.DM_CONCAT if self._joined else Architecture.DM,)
+            )
+        words = (Architecture.SKIP_GRAM,) if self.dbow_words else ()
+        return settings._replace(architectures=(Architecture.DBOW, *words))
 
     def infer_vectors(
         self,
@@ -191,7 +193,9 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
             None if min_alpha is None else real_number("min_alpha", min_alpha, 0),
         )
         tag_count = self.dm_tag_count if self._joined else 1
-        vectors = self._infer(documents, settings._replace(skip_gram=False), tag_count)[0]
+        vectors = self._inference.infer(
+            self._to_infer(documents), self._weights(readable), settings, tag_count, self.workers
+        )
         if not all_finite(vectors):
             raise TrainingDivergedError
         return vectors

@@ -17,6 +17,7 @@ from fastvec.io.reading import reading
 from fastvec.io.writing import replacing
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.word2vec import Word2Vec
+from fastvec.training.predictive.parameters import Embedding, Ngrams
 from fastvec.vectors.subwords import FastTextKeyedVectors, ft_ngram_hashes
 
 __all__ = [
@@ -125,13 +126,16 @@ class FastText(Word2Vec, kind="FastText"):
             setattr(
                 wv, f"{name}_lockf", ready(f"wv.{name}_lockf", getattr(wv, f"{name}_lockf"), (1,), (rows,))
             )
-        words = {"words": wv.vectors_vocab, "locks": wv.vectors_vocab_lockf}
-        ngrams = {
-            "ngrams": wv.vectors_ngrams,
-            "ngram_locks": wv.vectors_ngrams_lockf,
-            "ngrams_of_words": groups,
-        }
-        return words | ngrams if wv.bucket else words
+        words = Embedding(
+            keys=wv.index_to_key,
+            key_to_index=wv.key_to_index,
+            vectors=wv.vectors_vocab,
+            locks=wv.vectors_vocab_lockf,
+        )
+        ngrams = Ngrams(
+            vectors=wv.vectors_ngrams, locks=wv.vectors_ngrams_lockf, starts=groups[0], rows=groups[1]
+        )
+        return {"words": words, "ngrams": ngrams if wv.bucket else None}
 
     def _memory_parts(self, words: int) -> dict[str, int]:
         row = 4 * self.vector_size

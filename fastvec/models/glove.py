@@ -10,10 +10,9 @@ from fastvec.core.arrays import Floats, Longs, readable, trainable
 from fastvec.core.limits import memory_budget
 from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts
 from fastvec.io.paths import FilePath
-from fastvec.models.base import Model, ModelOptions
+from fastvec.models.base import Job, Model, ModelOptions
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed
-from fastvec.training.driver import Job
 from fastvec.training.glove.cooccurrence import WINDOW, Cooccurrence
 from fastvec.training.glove.counter import Counting, count_pairs
 from fastvec.training.glove.job import CONTEXTS, WORDS, GloVeJob, grown_side, row_width, sums_in, vectors_in
@@ -185,14 +184,14 @@ class GloVe(Model, kind="GloVe"):
                 "no pair of words co-occurs: no sentence has two words that min_count and sample keep"
             )
         rates = np.linspace(alpha, alpha if final_alpha is None else final_alpha, epochs).tolist()
-        return GloVeJob(
-            tiles,
-            self._trained_arrays,
-            self.vector_size,
-            self.x_max,
-            self.power,
-            rates,
-            self._seed,
-            len(self.loss_history),
-            self._cluster,
+        job = GloVeJob(
+            tiles=tiles,
+            vector_size=self.vector_size,
+            x_max=self.x_max,
+            power=self.power,
+            learning_rates=rates,
+            seed=self._seed,
+            epochs_before=len(self.loss_history),
+            cluster=self._cluster,
         )
+        return Job(job.unit, lambda epoch: job.plan(epoch, *self._trained_arrays()), job.changed_words)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastvec.core.arguments import flag, real_number, whole_number
 from fastvec.core.arrays import Floats, Ids, Longs, grown, padded, readable, trainable, uniform_rows
@@ -12,15 +11,15 @@ from fastvec.corpus.counts import TrimRule
 from fastvec.corpus.inputs import choose_source
 from fastvec.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from fastvec.io.paths import FilePath
-from fastvec.models.base import ModelOptions
+from fastvec.models.base import Job, ModelOptions
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.models.feed import Feed
 from fastvec.models.stepwise import StepwiseModel
-from fastvec.training.driver import Job
 from fastvec.training.predictive.inference import Inference, is_one_short_text
 from fastvec.training.predictive.job import PredictiveJob
-from fastvec.training.predictive.probabilities import ChancesMemo
-from fastvec.training.predictive.settings import Keys, Settings, Weights
+from fastvec.training.predictive.parameters import Embedding, HuffmanTree, Parameters
+from fastvec.training.predictive.sampling import SamplingCache
+from fastvec.training.predictive.settings import Architecture, Hyperparameters
 from fastvec.training.predictive.tables import checked_paths, huffman_paths
 from fastvec.vectors.nearest import best_rows
 from fastvec.vectors.queries import Neighbours
@@ -114,8 +113,8 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         self.batch_words, self.compute_loss = batch_words, compute_loss
         self._targets: dict[str, Floats] = {}
         self._paths: tuple[Longs, Ids] | None = None
-        self._chances = ChancesMemo()
-        self._inference: Inference | None = None
+        self._chances = SamplingCache()
+        self._inference = Inference(self._chances)
         self._start(sentences, corpus_file, workers, trim_rule, callbacks, options)
 
     @property
@@ -166,10 +165,9 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
 
     def _trained_arrays(self, writable: bool = True) -> list[Floats]:
         weights = self._weights(trainable if writable else readable)
-        arrays = weights.words, weights.ngrams, weights.tags, weights.padding
-        return [
-            array for array in (*arrays, weights.noise_targets, weights.tree_targets) if array is not None
-        ]
+        inputs = [part.vectors for part in (weights.words, weights.ngrams, weights.tags) if part is not None]
+        others = weights.padding, weights.negative_output, weights.tree_output
+        return inputs + [array for array in others if array is not None]
 
     def _prepare_objectives(self) -> None:
         for name, wanted in ("syn1neg", self.negative), ("syn1", self.hs):
@@ -182,9 +180,13 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         wv, words = self.wv, len(self.wv)
         wv.vectors = ready("wv.vectors", wv.vectors, (words, self.vector_size))
         wv.vectors_lockf = ready("wv.vectors_lockf", wv.vectors_lockf, (1,), (words,))
-        return {"words": wv.vectors, "locks": wv.vectors_lockf}
+        return {
+            "words": Embedding(
+                keys=wv.index_to_key, key_to_index=wv.key_to_index, vectors=wv.vectors, locks=wv.vectors_lockf
+            )
+        }
 
-    def _weights(self, ready: Callable[..., Floats] = trainable) -> Weights:
+    def _weights(self, ready: Callable[..., Floats] = trainable) -> Parameters:
         """The arrays as the kernels need them, whatever users have put in their place."""
         wv, words = self.wv, len(self.wv)
         self._need_vocabulary()
@@ -194,23 +196,18 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         self._prepare_objectives()
         for name, matrix in self._targets.items():
             self._targets[name] = ready(name, matrix, (words, padded(self.layer1_size)))
-        return Weights(
-            keys=Keys(wv.index_to_key, wv.key_to_index),
-            chances=self._chances,
+        return Parameters(
             counts=wv.expandos["count"],
-            noise_targets=self._targets["syn1neg"] if self.negative else None,
-            tree_targets=self._targets["syn1"] if self.hs else None,
-            tree_paths=self._paths,
+            negative_output=self._targets["syn1neg"] if self.negative else None,
+            tree_output=self._targets["syn1"] if self.hs else None,
+            tree=self._paths and HuffmanTree(starts=self._paths[0], steps=self._paths[1]),
             **self._input_weights(ready),
         )
 
-    def _settings(self, epochs: int, alpha: float, final_alpha: float | None) -> Settings:
-        return Settings(
-            skip_gram=bool(self.sg),
-            bags=not self.sg,
-            tags_predict=False,
-            average=bool(self.cbow_mean),
-            joined=False,
+    def _settings(self, epochs: int, alpha: float, final_alpha: float | None) -> Hyperparameters:
+        return Hyperparameters(
+            architectures=(Architecture.SKIP_GRAM if self.sg else Architecture.CBOW,),
+            cbow_mean=bool(self.cbow_mean),
             window=self.window,
             shrink_windows=bool(self.shrink_windows),
             negative=self.negative,
@@ -225,20 +222,14 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
 
     def _job(self, feed: Feed, epochs: int, alpha: float, final_alpha: float | None) -> Job:
         settings = self._settings(epochs, alpha, final_alpha)
-        return PredictiveJob(settings, self._threads, feed.read, self._weights, self._cluster)
+        job = PredictiveJob(settings, self._threads, self._cluster, self._chances)
+        return Job(job.unit, lambda epoch: job.plan(epoch, feed.read(), self._weights()), job.changed_words)
 
-    def _infer(
-        self, documents: Any, settings: Settings, tag_count: int, tree_alone: bool = False
-    ) -> tuple[Floats, NDArray[np.float64]]:
+    def _to_infer(self, documents: Any) -> Any:
         self._check_settings()
-        weights, inference = self._weights(readable), self._inference
-        weights = weights._replace(noise_targets=None) if tree_alone else weights
-        if inference is None or not inference.fits(weights, settings):
-            inference = self._inference = Inference(weights, settings)
         if is_one_short_text(documents):
-            return inference.run_one(documents[0], settings, tag_count)
-        corpus = super()._encode(choose_source(documents, None, self.encoding, self.errors))
-        return inference.run(corpus, settings, tag_count, self.workers)
+            return documents
+        return super()._encode(choose_source(documents, None, self.encoding, self.errors))
 
     def score(
         self,
@@ -251,8 +242,10 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         """The log probability of each sentence, or of the first `total_sentences`. Needs hs=1."""
         if not self.hs:
             raise RuntimeError("score needs a model trained with hs=1")
-        settings = self._settings(1, 0, 0)._replace(sample=0, shrink_windows=False)
-        return -self._infer(sentences, settings, 0, tree_alone=True)[1][:total_sentences].astype(np.float32)
+        weights, settings = self._weights(readable), self._settings(1, 0, 0)
+        return self._inference.score(self._to_infer(sentences), weights, settings, self.workers)[
+            :total_sentences
+        ]
 
     def predict_output_word(self, context_words_list: Iterable[Any], topn: int = 10) -> Neighbours | None:
         """The likeliest words amid these, with their probabilities; None if none of these is known."""

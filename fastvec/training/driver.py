@@ -5,10 +5,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
 from dataclasses import dataclass, field
 from threading import Condition, RLock
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Self
 
 from fastvec.training.distributed.cluster import Cluster
 from fastvec.training.progress import Progress
@@ -54,6 +53,14 @@ class Position:
     tally: Tally = field(default_factory=Tally)
     losses: list[float] = field(default_factory=list)
 
+    def end_epoch(self, tally: Tally) -> None:
+        """Move on to the next epoch. `tally` is what `Driver.run_epoch` returned for this one."""
+        self.total = self.total.plus(tally)
+        self.tally = Tally()
+        self.losses = []
+        self.stage = 0
+        self.epoch += 1
+
 
 class Plan(NamedTuple):
     """One epoch. Stages run one after another, and the tasks of a stage at the same time."""
@@ -68,21 +75,33 @@ class Plan(NamedTuple):
     overlap: float = math.inf
 
 
-class Job(Protocol):
-    unit: str
+class Deadline:
+    """The time at which a run is to pause: `seconds` from now, or with None only when told to."""
 
-    def plan(self, epoch: int) -> Plan: ...
+    def __init__(self, seconds: float | None = None) -> None:
+        self._seconds = math.inf if seconds is None else seconds
+        self._expiries = 0
+        self._expiries_reported = 0
+        self._expiries_handled = 0
+        self.restart()
 
-    def changed_words(self) -> Any:
-        """An index that takes in every word whose vector has been trained."""
+    def restart(self) -> None:
+        """Count the seconds from now. An `expire` that `passed` has not yet reported still holds."""
+        self._time = time.monotonic() + self._seconds
+        self._expiries_handled = self._expiries_reported
 
+    def expire(self) -> None:
+        """Let the deadline pass now. A signal handler may call this."""
+        self._expiries += 1
 
-class Hooks(NamedTuple):
-    begin_epoch: Callable[[], None]
-    end_epoch: Callable[[Tally], bool]  # Says whether to stop.
-    #: Called with no task under way: after the last epoch, and after each one or else every so many seconds.
-    pause: Callable[[Position], None] | None = None
-    pause_seconds: float | None = None
+    def passed_here(self) -> bool:
+        """Whether it has passed in this process. Any thread may ask."""
+        return self._expiries > self._expiries_handled or time.monotonic() > self._time
+
+    def passed(self, cluster: Cluster) -> bool:
+        """Whether it has passed on any rank. All ranks must ask together, and get the same answer."""
+        self._expiries_reported = self._expiries
+        return any(cluster.all_gather(self.passed_here()))
 
 
 class _Line:
@@ -117,41 +136,50 @@ class _Line:
 
 
 class Driver:
+    """Runs the epochs of one run, within a `with` block.
+
+    Parameters
+    ----------
+    workers
+        The number of threads, the caller's included.
+    epochs
+        The length of the run, for showing progress.
+    progress
+        Whether to show a bar; None shows one on terminals and in notebooks.
+    cluster
+        The ranks that train together.
+    position
+        Where the run is. The driver moves it within an epoch, and the caller to the next one.
+    unit
+        What a tally's `read` counts, such as "words".
+    """
+
     def __init__(
-        self, workers: int, epochs: int, progress: bool | None, cluster: Cluster, position: Position
+        self,
+        workers: int,
+        epochs: int,
+        progress: bool | None,
+        cluster: Cluster,
+        position: Position,
+        unit: str,
     ) -> None:
-        self.workers, self.epochs, self.show_progress = workers, epochs, progress
-        self.cluster, self.position = cluster, position
+        self.workers, self.cluster, self.position = workers, cluster, position
+        self._progress = Progress(epochs, unit, progress, cluster.rank, position != Position())
+        self._pool = ThreadPoolExecutor(workers, thread_name_prefix="fastvec")
 
-    def run(self, job: Job, hooks: Hooks) -> None:
-        at, self._hooks = self.position, hooks
-        self._set_alarm()
-        progress = Progress(self.epochs, job.unit, self.show_progress, self.cluster.rank, at != Position())
-        with (
-            ThreadPoolExecutor(self.workers, thread_name_prefix="fastvec") as self._pool,
-            closing(progress) as self._progress,
-        ):
-            while at.epoch < self.epochs:
-                hooks.begin_epoch()
-                tally = self._run_epoch(job.plan(at.epoch))
-                at.total, at.tally, at.losses = at.total.plus(tally), Tally(), []
-                stop = any(self.cluster.all_gather(hooks.end_epoch(tally)))
-                at.epoch, at.stage = self.epochs if stop else at.epoch + 1, 0
-                if at.epoch == self.epochs or hooks.pause_seconds is None or self._alarm_rang():
-                    self._pause()
+    def __enter__(self) -> Self:
+        return self
 
-    def _set_alarm(self) -> None:
-        self._alarm = time.monotonic() + (self._hooks.pause_seconds or math.inf)
+    def __exit__(self, *exception: object) -> None:
+        self._progress.close()
+        self._pool.shutdown()
 
-    def _alarm_rang(self) -> bool:
-        return self._alarm < math.inf and self.cluster.broadcast(lambda: time.monotonic() > self._alarm)
+    def run_epoch(self, plan: Plan, deadline: Deadline | None = None) -> Tally | None:
+        """Run what is left of the current epoch, and return its tally over all ranks.
 
-    def _pause(self) -> None:
-        if self._hooks.pause is not None:
-            self._hooks.pause(self.position)
-        self._set_alarm()
-
-    def _run_epoch(self, plan: Plan) -> Tally:
+        Returns None if it paused because `deadline` passed. Then no task is under way, the position is
+        exact, all ranks hold the same weights, and another call with the same plan goes on.
+        """
         at, ranks = self.position, self.cluster.size
 
         def record(done: Tally) -> None:
@@ -165,14 +193,14 @@ class Driver:
         while at.stage < len(plan.stages):
             tasks = plan.stages[at.stage]
             # Ranks can pause only where they meet, between stages.
-            at.task += self._run_tasks(tasks[at.task :], plan, record, math.inf if ranks > 1 else self._alarm)
-            pause, last = self._alarm_rang(), False
+            at.task += self._run_tasks(tasks[at.task :], plan, record, None if ranks > 1 else deadline)
+            pause, last = deadline is not None and deadline.passed(self.cluster), False
             if at.task >= len(tasks):
                 last = at.stage + 1 == len(plan.stages)
                 plan.exchange(at.stage, pause or last)
                 at.stage, at.task = at.stage + 1, 0
             if pause and not last:
-                self._pause()
+                return None
         # The same whatever order the tasks ended in.
         tally = self.cluster.reduce(at.tally._replace(loss=math.fsum(at.losses)), Tally.plus)
         self._progress.update(at.epoch, 1.0, at.total.read + tally.read, tally.mean_loss, ended=True)
@@ -183,7 +211,7 @@ class Driver:
         tasks: Sequence[Any],
         plan: Plan,
         record: Callable[[Tally], None],
-        until: float,
+        deadline: Deadline | None,
     ) -> int:
         """Run the first tasks, as many as there is time for, and return their number.
 
@@ -205,7 +233,7 @@ class Driver:
                     finished.append(plan.run(worker, tasks[number]))
                     if worker == 0:
                         record_finished()
-                    if time.monotonic() > until:
+                    if deadline is not None and deadline.passed_here():
                         return
             finally:
                 line.close()

@@ -48,7 +48,12 @@ class Passes:
 
 
 def our_threads():
-    return [thread for thread in threading.enumerate() if thread.name.startswith("fastvec")]
+    """Those that are left once the idle ones have had time to end."""
+    threads = [thread for thread in threading.enumerate() if thread.name.startswith("fastvec")]
+    threads = [thread for thread in threads if not thread.name.startswith("fastvec-standing")]
+    for thread in threads:
+        thread.join(10)
+    return [thread for thread in threads if thread.is_alive()]
 
 
 def test_learns_topics_while_the_loss_falls(make, instruction_set):

@@ -10,7 +10,7 @@ import pytest
 from fastvec import Corpus, TrainingDivergedError, Word2Vec
 from fastvec.corpus.counts import RULE_DISCARD, RULE_KEEP
 from fastvec.models.callbacks import CallbackAny2Vec
-from fastvec.training.predictive.probabilities import ChancesMemo
+from fastvec.training.predictive.sampling import SamplingCache
 from tests.samples import community_walks, purity, topic_sentences
 
 OBJECTIVES = [{"sg": sg, **objective} for sg in (0, 1) for objective in ({}, {"hs": 1, "negative": 0})]
@@ -140,7 +140,7 @@ def test_short_runs_follow_edited_counts_and_notice_divergence():
     sentences = topic_sentences(2000)
     used, short = Word2Vec(sentences, sg=1, workers=1, epochs=1), sentences[:2]
     fresh = deepcopy(used)
-    fresh._chances = ChancesMemo()
+    fresh._chances = SamplingCache()
     for model in used, fresh:
         model.wv.expandos["count"][::2] *= 50
         model.train(short, epochs=3)

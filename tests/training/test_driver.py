@@ -4,19 +4,13 @@ import numpy as np
 import pytest
 
 from fastvec.training.distributed.cluster import ALONE
-from fastvec.training.driver import Driver, Hooks, Plan, Position, Tally
+from fastvec.training.driver import Driver, Plan, Position, Tally
 from fastvec.training.glove.dealing import Rotation
 
 
-class OnePlan:
-    unit = "tasks"
-
-    def __init__(self, plan):
-        self.plan = lambda epoch: plan
-
-
 def drive(plan):
-    Driver(6, 1, False, ALONE, Position()).run(OnePlan(plan), Hooks(lambda: None, lambda tally: False))
+    with Driver(6, 1, False, ALONE, Position(), "tasks") as driver:
+        driver.run_epoch(plan)
 
 
 def test_tasks_wait_for_those_far_ahead_of_them():

@@ -1,6 +1,5 @@
 """GloVe's weights, and its schedule: tiles in an order that keeps threads apart."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,10 +39,11 @@ def grown_side(old: Floats | None, words: int, vector_size: int, side: int, seed
     return rows
 
 
-@dataclass
+@dataclass(kw_only=True)
 class GloVeJob:
+    """Plans the epochs of one run."""
+
     tiles: Tiles
-    sides: Callable[[], list[Floats]]
     vector_size: int
     x_max: float
     power: float
@@ -53,8 +53,9 @@ class GloVeJob:
     cluster: Cluster
     unit = "pairs"
 
-    def plan(self, epoch: int) -> Plan:
-        tiles, groups, (words, contexts) = self.tiles, self.tiles.groups, self.sides()
+    def plan(self, epoch: int, words: Floats, contexts: Floats) -> Plan:
+        """The work of one epoch, counted from 0, on rows as `grown_side` makes them."""
+        tiles, groups = self.tiles, self.tiles.groups
         rng = np.random.default_rng([self.seed, self.epochs_before + epoch])
         rotation, seed = Rotation(self.cluster, groups, (words, contexts), rng), int(rng.integers(1 << 62))
         fitters: dict[int, Fitter] = {}

@@ -1,6 +1,5 @@
 """The job of every model in which input rows predict words."""
 
-import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,14 +15,15 @@ from fastvec.training.distributed.merging import Merger, Pace, Traffic
 from fastvec.training.driver import Plan, Tally
 from fastvec.training.predictive import tuning
 from fastvec.training.predictive.groups import Groups
+from fastvec.training.predictive.inputs import Inputs, padding_group, shared_groups
 from fastvec.training.predictive.learner import Learner
 from fastvec.training.predictive.objectives import HierarchicalSoftmax, NegativeSampling, Objective
+from fastvec.training.predictive.parameters import Parameters
 from fastvec.training.predictive.rows import Rows
-from fastvec.training.predictive.settings import Inputs, Settings, Weights, padding_group, shared_groups
+from fastvec.training.predictive.sampling import SamplingCache
+from fastvec.training.predictive.settings import Architecture, Hyperparameters
 from fastvec.training.predictive.subwords import Subwords
 from fastvec.training.sentences import Sentences, subsampling_table
-
-logger = logging.getLogger(__name__)
 
 #: How often a chunk meets each of a matrix's first rows. A short text must not pay for all of them.
 Touches = Callable[[int], NDArray[Any]]
@@ -46,19 +46,31 @@ def _first_touches(rows: Ids, met: NDArray[Any], count: int) -> NDArray[Any]:
 class _Crew:
     """A learner for each thread, all bound to one corpus and one set of weights."""
 
-    def __init__(self, corpus: Corpus, weights: Weights, settings: Settings, workers: int) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        weights: Parameters,
+        settings: Hyperparameters,
+        workers: int,
+        cache: SamplingCache,
+    ) -> None:
+        architectures = set(settings.architectures)
+        skip_gram, joined = Architecture.SKIP_GRAM in architectures, Architecture.DM_CONCAT in architectures
+        self._bags = bool(architectures - {Architecture.SKIP_GRAM, Architecture.DBOW})
         self.corpus, self.weights, self.settings = corpus, weights, settings
-        rows, words = weights.keys.rows_of(corpus.word_counts), len(weights.words)
-        self._chances = weights.chances.of(weights.counts, settings.sample, settings.ns_exponent)
+        rows, words = weights.words.rows_of(corpus.word_counts), len(weights.words.vectors)
+        self._chances = cache.of(weights.counts, settings.sample, settings.ns_exponent)
         self._fates = subsampling_table(rows, self._chances.keep)
         self._reach = min(settings.window, corpus.longest_sentence)
         self._span = self._reach + 1 if settings.shrink_windows else 2 * self._reach
-        self._span = self._span if settings.skip_gram or settings.bags else 0
-        self._outputs = max(self._span, 1) if settings.skip_gram else 1
-        targets = 1 + settings.negative + (weights.tree_paths is not None) * words.bit_length()
-        rows_of_word = 1 + len(weights.ngrams_of_words[1]) / words if weights.ngrams_of_words else 1
-        width = weights.words.shape[1] * (2 * settings.window + 1 if settings.joined else 1)
-        work = width * (self._span + rows_of_word + (self._outputs + settings.tags_predict) * targets)
+        self._span = self._span if skip_gram or self._bags else 0
+        self._outputs = max(self._span, 1) if skip_gram else 1
+        targets = 1 + settings.negative + (weights.tree is not None) * words.bit_length()
+        rows_of_word = 1 + len(weights.ngrams.rows) / words if weights.ngrams else 1
+        width = weights.words.vectors.shape[1] * (2 * settings.window + 1 if joined else 1)
+        work = width * (
+            self._span + rows_of_word + (self._outputs + (Architecture.DBOW in architectures)) * targets
+        )
         self.chunk_tokens = tuning.chunk_tokens(corpus.token_count, work, workers)
         self.chunks = -(-corpus.token_count // self.chunk_tokens)
         self._threads = min(workers, self.chunks)
@@ -69,19 +81,21 @@ class _Crew:
         self._met = (
             corpus.counts[known] * self._chances.keep[self.rows] * (self.chunk_tokens / corpus.token_count)
         )
-        summed = settings.bags and (settings.joined or not settings.average)
+        summed = self._bags and (joined or not settings.cbow_mean)
         self._crowding = tuning.crowding(self._met, words, self._span, summed)
         # Nothing kept here may refer to the crew, or its corpus would wait for the garbage collector.
         self._touches = touches = partial(_first_touches, self.rows, self._met)
         reads_words = bool(self._span)
         self._matrices: list[tuple[Floats, Touches]] = []
-        self._word_rows = self._rows(weights.words, lambda count: touches(count) * reads_words, self._span)
+        self._word_rows = self._rows(
+            weights.words.vectors, lambda count: touches(count) * reads_words, self._span
+        )
         self._subwords, self._tags = self._subword_sums(), self._tag_groups()
         self._objectives: list[Callable[[], Objective]] = []
-        if weights.noise_targets is not None:
-            self._add_negative_sampling(weights.noise_targets)
-        if weights.tree_targets is not None and weights.tree_paths is not None:
-            self._add_hierarchical_softmax(weights.tree_targets, *weights.tree_paths)
+        if weights.negative_output is not None:
+            self._add_negative_sampling(weights.negative_output)
+        if weights.tree_output is not None and weights.tree is not None:
+            self._add_hierarchical_softmax(weights.tree_output, weights.tree.starts, weights.tree.steps)
         self._learners: dict[int, Learner] = {}
 
     def _shares(self, touches: NDArray[Any], predictions: float) -> Floats:
@@ -97,17 +111,17 @@ class _Crew:
 
     def traffic(self) -> Iterator[Traffic]:
         targets = [
-            rows for rows in (self.weights.noise_targets, self.weights.tree_targets) if rows is not None
+            rows for rows in (self.weights.negative_output, self.weights.tree_output) if rows is not None
         ]
         for matrix, touches in self._matrices:
-            facing = self.weights.words if any(matrix is rows for rows in targets) else targets[0]
+            facing = self.weights.words.vectors if any(matrix is rows for rows in targets) else targets[0]
             yield Traffic(matrix, touches(len(matrix)) * self.chunks, facing)
 
     def _subword_sums(self) -> Callable[[Rows], Subwords | None]:
-        matrix, locks, groups = self.weights.ngrams, self.weights.ngram_locks, self.weights.ngrams_of_words
-        if matrix is None or locks is None or groups is None:
+        if (given := self.weights.ngrams) is None:
             return lambda words: None
-        (starts, members), sizes = groups, np.diff(groups[0])
+        matrix, locks, starts, members = given.vectors, given.locks, given.starts, given.rows
+        sizes = np.diff(starts)
         touches = np.bincount(members, np.repeat(self._touches(len(sizes)), sizes))
         self._matrices.append((matrix, lambda count: touches))
         busy = np.flatnonzero(touches >= tuning.HOT_TOUCHES)
@@ -120,26 +134,20 @@ class _Crew:
 
         def subwords(words: Rows) -> Subwords:
             ngrams = Groups(Rows(matrix, shares, copied), locks, starts, members, int(sizes.max()))
-            return Subwords(words, self.weights.locks, ngrams, span, self._reach)
+            return Subwords(words, self.weights.words.locks, ngrams, span, self._reach)
 
         return subwords
 
     def _tag_groups(self) -> Groups | None:
-        keys, matrix, locks = self.weights.tag_keys, self.weights.tags, self.weights.tag_locks
-        if keys is None or matrix is None or locks is None:
+        keys = self.weights.tags
+        if keys is None:
             return None
         assert isinstance(self.corpus, Documents)
         tags = self.corpus.tags
         rows = keys.rows_of(tags.word_counts)
-        members, starts = rows[tags.ids], tags.offsets
         if unknown := tags.word_counts.words_at(np.flatnonzero(rows < 0)):
-            text = f"{len(unknown):,} tags, such as {unknown[0]!r}, have no vector"
-            text += ": add them with build_vocab(..., update=True)"
-            if self.settings.joined:
-                raise ValueError(text)
-            logger.warning(text)
-            members, starts = members[members >= 0], np.append(0, np.cumsum(members >= 0))[starts]
-        return shared_groups(matrix, locks, starts, members)
+            raise ValueError(f"{len(unknown):,} tags, such as {unknown[0]!r}, have no vector")
+        return shared_groups(keys.vectors, keys.locks, tags.offsets, rows[tags.ids])
 
     def _add_negative_sampling(self, matrix: Floats) -> None:
         negative, reuse, chances = self.settings.negative, tuning.noise_reuse(matrix), self._chances
@@ -161,40 +169,54 @@ class _Crew:
             sentences = Sentences(self.corpus, self._fates, self._reach, self.chunk_tokens)
             objectives = [make() for make in self._objectives]
             words, padding = self._word_rows(), padding_group(self.weights)
-            inputs = Inputs(words, self.weights.locks, self._subwords(words), self._tags, padding)
+            inputs = Inputs(words, self.weights.words.locks, self._subwords(words), self._tags, padding)
             self._learners[worker] = Learner(sentences, inputs, objectives, self.settings, tuning.MOST_WORDS)
         sharing = tuning.sharing_at(max(chunk.alpha, chunk.final_alpha) * self._crowding)
-        if self._tags is not None and self.settings.bags:
+        if self._tags is not None and self._bags:
             sharing = sharing._replace(examples=min(sharing.examples, tuning.EXAMPLES_WITH_TAGS))
         return Tally(*self._learners[worker].learn(chunk, sharing, log), chunk.stop - chunk.start)
 
 
 class PredictiveJob:
-    """Asks for the corpus and the weights before each epoch, since callbacks may replace either."""
+    """Plans the epochs of one run.
+
+    Parameters
+    ----------
+    hyperparameters
+        What the run computes.
+    workers
+        The number of threads that the chunks are sized for. A resumed run gives that of its first part.
+    cluster
+        The ranks that train together.
+    sampling
+        Kept by the caller from run to run.
+    """
 
     unit = "words"
 
     def __init__(
-        self,
-        settings: Settings,
-        workers: int,
-        corpus: Callable[[], Corpus],
-        weights: Callable[[], Weights],
-        cluster: Cluster,
+        self, hyperparameters: Hyperparameters, workers: int, cluster: Cluster, sampling: SamplingCache
     ) -> None:
-        self._cluster = cluster
-        self._settings, self._workers, self._corpus, self._weights = settings, workers, corpus, weights
+        self._settings, self._workers, self._cluster, self._sampling = (
+            hyperparameters,
+            workers,
+            cluster,
+            sampling,
+        )
         self._crew: _Crew | None = None
         self._changed: list[Ids] = []
 
-    def changed_words(self) -> Any:
-        """All of them if no epoch ran here, as when a finished run is resumed."""
-        return np.concatenate(self._changed) if 0 < sum(map(len, self._changed)) < FEW_WORDS else slice(None)
+    def changed_words(self) -> Ids | slice:
+        """An index that takes in every word whose vector may have changed in this run."""
+        if self._cluster.size == 1 and 0 < sum(map(len, self._changed)) < FEW_WORDS:
+            return np.concatenate(self._changed)
+        return slice(None)
 
-    def plan(self, epoch: int, log: list[Any] | None = None) -> Plan:
-        corpus, weights, crew = self._corpus(), self._weights(), self._crew
-        if crew is None or crew.corpus is not corpus or not crew.weights.same_arrays(weights):
-            crew = self._crew = _Crew(corpus, weights, self._settings, self._workers)
+    def plan(self, epoch: int, corpus: Corpus, parameters: Parameters, log: list[Any] | None = None) -> Plan:
+        """The work of one epoch, counted from 0. Each epoch may bring another corpus and other arrays."""
+        crew = self._crew
+        if crew is None or crew.corpus is not corpus or not crew.weights.same_arrays(parameters):
+            crew = self._crew = _Crew(corpus, parameters, self._settings, self._workers, self._sampling)
             self._changed.append(crew.rows[:FEW_WORDS])
         settings, tokens = self._settings, corpus.token_count
         number = settings.epochs_before + epoch

@@ -4,9 +4,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec.training.predictive.inputs import Inputs
 from fastvec.training.predictive.job import Chunk
 from fastvec.training.predictive.objectives import Objective
-from fastvec.training.predictive.settings import Inputs, Settings
+from fastvec.training.predictive.settings import Hyperparameters
 from fastvec.training.predictive.tuning import Sharing
 from fastvec.training.sentences import Sentences
 
@@ -16,10 +17,10 @@ class Learner:
         sentences: Sentences,
         inputs: Inputs,
         objectives: Sequence[Objective],
-        settings: Settings,
+        settings: Hyperparameters,
         most_words: int,
     ) -> None: ...
     def learn(self, chunk: Chunk, sharing: Sharing, log: list[Any] | None) -> tuple[float, int, int]: ...
     def infer(
-        self, first: int, stop: int, settings: Settings, sharing: Sharing, losses: NDArray[np.float64]
+        self, first: int, stop: int, settings: Hyperparameters, sharing: Sharing, losses: NDArray[np.float64]
     ) -> None: ...

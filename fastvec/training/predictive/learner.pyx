@@ -57,14 +57,15 @@ cdef class Learner:
         self.word_rows, self.locks, self.subwords, self.tags, self.padding = inputs
         self.first, self.second = (*objectives, None)[:2]
         self.seed, self.window, self.shrink_windows = settings.seed, settings.window, settings.shrink_windows
-        self.skip_gram, self.bags = settings.skip_gram, settings.bags
-        self.tags_predict, self.average = settings.tags_predict, settings.average
+        names = {architecture.name for architecture in settings.architectures}
+        self.skip_gram, self.bags = "SKIP_GRAM" in names, bool(names - {"SKIP_GRAM", "DBOW"})
+        self.tags_predict, self.average, joined = "DBOW" in names, settings.cbow_mean, "DM_CONCAT" in names
         size, tag_count = self.word_rows.layout.stride, self.tags.largest if self.tags is not None else 0
-        words = 2 * <size_t>(self.window if settings.joined else sentences.reach)
+        words = 2 * <size_t>(self.window if joined else sentences.reach)
         most_inputs = words + 1 + tag_count
         most_targets = max([objective.most_targets(most_words + FV_EXAMPLES) for objective in objectives])
-        self.block = Block(size * (words + tag_count) if settings.joined else size, most_inputs, most_targets)
-        self.block.data.part_size = size if settings.joined else 0
+        self.block = Block(size * (words + tag_count) if joined else size, most_inputs, most_targets)
+        self.block.data.part_size = size if joined else 0
         self.block.data.frozen = self.first.rows.layout.frozen
 
     cdef inline int radius(self, int centre) noexcept nogil:

@@ -16,24 +16,24 @@ def noise_probabilities(counts: Longs, exponent: float) -> NDArray[np.float64]:
     return weights / float(weights.sum())
 
 
-class Chances(NamedTuple):
+class SamplingTables(NamedTuple):
     keep: NDArray[np.float64]
     noise: NDArray[np.float64]
     aliases: NDArray[np.uint32]
 
 
-class ChancesMemo:
+class SamplingCache:
     """Remembers its last answer, since for a short text this costs more than the training."""
 
-    _last: tuple[Longs, tuple[float, float], Chances] | None = None
+    _last: tuple[Longs, tuple[float, float], SamplingTables] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {}
 
-    def of(self, counts: Longs, sample: float, exponent: float) -> Chances:
+    def of(self, counts: Longs, sample: float, exponent: float) -> SamplingTables:
         last = self._last
         if last is None or last[1] != (sample, exponent) or not np.array_equal(last[0], counts):
             noise = noise_probabilities(counts, exponent)
-            chances = Chances(keep_probabilities(counts, sample), noise, alias_table(noise))
+            chances = SamplingTables(keep_probabilities(counts, sample), noise, alias_table(noise))
             last = self._last = np.array(counts), (sample, exponent), chances
         return last[2]
