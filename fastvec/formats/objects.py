@@ -14,14 +14,19 @@ HEAD_BYTES = 16
 
 
 def read_object(
-    file: IO[bytes], head: bytes, path: FilePath, mmap: str | None, encoding: str = "utf-8"
+    file: IO[bytes],
+    head: bytes,
+    path: FilePath,
+    mmap: str | None,
+    encoding: str = "utf-8",
+    verify: bool = False,
 ) -> Saved | None:
     """The object in a file whose `head` was read, or None, with nothing more read, if it holds none."""
     if mmap not in (None, "r", "c"):
         raise ValueError(f"mmap must be None, 'r' (read-only) or 'c' (changes stay in memory), not {mmap!r}")
     if native.has_mark(head):
         if is_plain_file(file):
-            return native.read(file, path, mmap)
+            return native.read(file, path, mmap, verify)
         with tempfile.TemporaryDirectory() as folder, open(f"{folder}/unpacked", "w+b") as copy:
             copy.write(head)
             shutil.copyfileobj(file, copy)

@@ -87,7 +87,7 @@ class Saveable:
 
     def _write(self, target: FileOrPath, saved: Saved) -> None:
         if isinstance(target, str | os.PathLike):
-            with replacing(target) as draft:
+            with replacing(target, self._source_files) as draft:
                 native.write(draft, saved, by_name=True)
         else:
             native.write(target, saved, by_name=False)

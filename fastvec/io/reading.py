@@ -1,4 +1,4 @@
-"""Opening files that may be compressed or remote."""
+"""Reading files that may be compressed, zipped or remote."""
 
 import io
 import os
@@ -9,20 +9,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from fastvec.io.paths import FilePath, is_compressed, is_remote, is_zipped
+from fastvec.io.opening import open_bytes
+from fastvec.io.paths import FilePath, is_packed, is_zipped
 
+__all__ = ["bytes_left", "is_plain_file", "open_bytes", "reading"]
 
-def open_bytes(path: FilePath, mode: str = "rb") -> IO[bytes]:
-    if not is_remote(path) and not is_compressed(path):
-        return open(os.path.expanduser(path), mode)
-    import smart_open  # Late, because it takes longer to import than small files take to read.
-
-    file: IO[bytes] = smart_open.open(os.fspath(path), mode)
-    return file
+MOST_MEMBERS_LISTED = 20
+#: Errors of the code that reads a file, as against those of the library that unpacks it.
+NOT_FROM_UNPACKING = (ValueError, TypeError, MemoryError, FileNotFoundError, NotImplementedError)
 
 
 def is_plain_file(file: IO[bytes]) -> bool:
-    """Whether it is a file on disk, with no compression in between."""
+    """Tell whether this is a file on disk, with no compression in between."""
     raw = getattr(file, "raw", None)
     return (
         isinstance(raw, io.FileIO)
@@ -32,34 +30,44 @@ def is_plain_file(file: IO[bytes]) -> bool:
 
 
 def bytes_left(file: IO[bytes]) -> int | None:
-    return os.fstat(file.fileno()).st_size - file.tell() if is_plain_file(file) else None
+    """Count the bytes that remain to be read, or return None where only reading them would tell."""
+    if not is_plain_file(file):
+        return None
+    return os.fstat(file.fileno()).st_size - file.tell()
 
 
 def _open_member(archive: zipfile.ZipFile, path: FilePath, member: str | None) -> IO[bytes]:
-    names = [name for name in archive.namelist() if name[-1:] != "/" and not Path(name).name.startswith(".")]
-    if member not in names and (member is not None or len(names) != 1):
-        raise ValueError(
-            f"{os.fspath(path)} holds {len(names)} files: {', '.join(names[:20])}. Unpack it, or for vectors "
-            "pick one with fastvec.load(path, member=NAME) (--member NAME)."
-        )
-    return archive.open(member or names[0])
+    """Open the named file in an archive, or its only one. Hidden files, as macOS adds, do not count."""
+    names = [name for name in archive.namelist() if not name.endswith("/")]
+    names = [name for name in names if not Path(name).name.startswith(".")]
+    if member is None and len(names) == 1:
+        return archive.open(names[0])
+    if member in names:
+        return archive.open(member)
+    raise ValueError(
+        f"{os.fspath(path)} holds {len(names)} files: {', '.join(names[:MOST_MEMBERS_LISTED])}. "
+        "Unpack it, or for vectors pick one with fastvec.load(path, member=NAME) (--member NAME)."
+    )
 
 
 @contextmanager
 def reading(path: FilePath, member: str | None = None) -> Iterator[IO[bytes]]:
-    """`open_bytes`, or a file in a zip archive. Adds the file's name to the errors of decompressors."""
+    """Open a file for its unpacked bytes, and add its name to the errors of decompressors.
+
+    `member` names a file in a zip archive. An archive with only one file needs none.
+    """
     zipped = member is not None or is_zipped(path)
-    with open_bytes(path) as file, ExitStack() as inner:
+    with open_bytes(path) as file, ExitStack() as opened:
         try:
             if zipped:
-                yield inner.enter_context(
-                    _open_member(inner.enter_context(zipfile.ZipFile(file)), path, member)
-                )
+                archive = opened.enter_context(zipfile.ZipFile(file))
+                yield opened.enter_context(_open_member(archive, path, member))
             else:
                 yield file
-        except Exception as error:
-            packed = zipped or is_compressed(path)
-            if not packed or isinstance(error, ValueError | TypeError | MemoryError | FileNotFoundError):
+        except NOT_FROM_UNPACKING:
+            raise
+        except Exception as error:  # Each decompressor has its own class of error.
+            if not zipped and not is_packed(path):
                 raise
             kind = EOFError if isinstance(error, EOFError) else OSError
             raise kind(f"{os.fspath(path)} cannot be read to its end: {error}") from error

@@ -30,6 +30,7 @@ def load(
     member: str | None = None,
     encoding: str = "utf-8",
     errors: str = "strict",
+    verify: bool = False,
 ) -> Any:
     """Open a file in any format that docs/vectors.md lists, known by its content.
 
@@ -44,7 +45,7 @@ def load(
     whole = limit is None and wanted is None
     with reading(path, member) as file:
         head = file.read(HEAD_BYTES)
-        saved = read_object(file, head, path, mmap if whole else "r", encoding)
+        saved = read_object(file, head, path, mmap if whole else "r", encoding, verify or not whole)
         if saved is None:
             reader = Word2VecReader(path, encoding, errors, limit=limit, wanted=wanted)
             return KeyedVectors._from_rows(*reader.read(file, head), os.fspath(path))
