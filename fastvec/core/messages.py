@@ -3,31 +3,29 @@
 import difflib
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 # Suggestions come from this many of the first words, so that they come at once.
 SUGGESTED_WORDS = 200_000
+# Zero-width joiners do not print, but are part of the spelling in some scripts.
+JOINERS = "\u200c\u200d"
 
 
-def near_spellings(word: str, words: Iterable[Any]) -> str:
-    """A sentence that offers words like `word`, after a space; or nothing."""
+def near_spellings(word: str, words: Iterable[object]) -> str:
+    """Make a sentence, with a space before it, that offers those of `words` like `word`; or nothing."""
     letters = set(word.lower())
-    folded: dict[str, str] = {}
+    candidates: dict[str, str] = {}
     for other in islice(words, SUGGESTED_WORDS):
-        if (
-            isinstance(other, str)
-            and abs(len(other) - len(word)) < 3
-            and len(letters ^ set(other.lower())) < 4
-        ):
-            folded.setdefault(other.lower(), other)
-    found = [repr(folded[match]) for match in difflib.get_close_matches(word.lower(), folded)]
+        # difflib is slow, so it gets only words of about the same length and letters.
+        if isinstance(other, str) and abs(len(other) - len(word)) < 3:
+            lowered = other.lower()
+            if len(letters ^ set(lowered)) < 4:
+                candidates.setdefault(lowered, other)
+    found = [repr(candidates[match]) for match in difflib.get_close_matches(word.lower(), candidates)]
     return f" Did you mean {' or '.join(found)}?" if found else ""
 
 
 def printable(text: str) -> str:
-    """Words from files may hold codes that a terminal would obey. Joiners are part of some spellings."""
+    """Escape the codes that a terminal would obey, which words from files may hold."""
     if text.isprintable():
         return text
-    return "".join(
-        char if char.isprintable() or char in "\u200c\u200d" else ascii(char)[1:-1] for char in text
-    )
+    return "".join(char if char.isprintable() or char in JOINERS else ascii(char)[1:-1] for char in text)

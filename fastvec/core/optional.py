@@ -1,10 +1,11 @@
 """Libraries that come with an extra."""
 
 import importlib
-from typing import Any
+from types import ModuleType
 
 
-def optional_module(name: str, extra: str) -> Any:
+def optional_module(name: str, extra: str) -> ModuleType:
+    """Import the module `name`, or say which `extra` of fastvec installs it."""
     try:
         return importlib.import_module(name)
     except ImportError as error:
