@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.quality import mean_score
-from fastvec.bench.cases import write_zipf_corpus
+from fastvec.bench.corpora import write_zipf_corpus
 
 RESULTS = defaultdict(dict)
 GENERATED_TOKENS = 1_000_000
@@ -29,7 +29,8 @@ def threads(pytestconfig):
 
 @pytest.fixture(scope="session")
 def corpus_file(pytestconfig, tmp_path_factory):
-    if named := pytestconfig.getoption("corpus"):
+    named = pytestconfig.getoption("corpus")
+    if named:
         return str(named.resolve())
     path = tmp_path_factory.mktemp("corpus") / "zipf.txt"
     write_zipf_corpus(path, GENERATED_TOKENS)
@@ -47,21 +48,29 @@ def sentences(corpus_file):
         return [line.split() for line in lines]
 
 
+def vectors_if_any(result):
+    return getattr(result, "wv", None)
+
+
 @pytest.fixture
 def race(benchmark, pytestconfig):
-    """Times a contestant on a case. If it returns a model, scores that too."""
+    """Times `run` for a contestant on a case, scores what it returns, and returns that.
 
-    def race(
-        case, contestant, run, *, score=None, vectors=lambda result: getattr(result, "wv", None), rounds=None
-    ):
+    `score` is a function of the result. Without one, the result's `vectors` are scored on --evaluation.
+    """
+
+    def race(case, contestant, run, *, score=None, vectors=vectors_if_any, rounds=None):
         benchmark.group = case
-        rounds = rounds or (pytestconfig.getoption("rounds") if contestant.startswith("fastvec") else 1)
+        if rounds is None:
+            rounds = pytestconfig.getoption("rounds") if contestant.startswith("fastvec") else 1
         result = benchmark.pedantic(run, rounds=rounds)
         folder = pytestconfig.getoption("evaluation")
         if score is not None:
             benchmark.extra_info["score"] = score(result)
-        elif folder and (found := vectors(result)) is not None:
-            benchmark.extra_info["score"] = mean_score(found, folder)
+        elif folder:
+            word_vectors = vectors(result)
+            if word_vectors is not None:
+                benchmark.extra_info["score"] = mean_score(word_vectors, folder)
         RESULTS[case][contestant] = benchmark.stats["median"], benchmark.extra_info.get("score")
         print(f"\n{case}, {contestant}: {RESULTS[case][contestant]}", flush=True)
         return result

@@ -22,10 +22,12 @@ def prepared(contestant, path, paragraphs, threads):
     logging.getLogger(contestant).setLevel(logging.ERROR)
     with open(path, encoding="utf-8") as file:
         lines = list(islice(file, paragraphs))
-    texts, models = [fastvec.utils.simple_preprocess(line) for line in lines], library.models
+    texts = [fastvec.utils.simple_preprocess(line) for line in lines]
+    models = library.models
     quick = {"workers": threads, "epochs": 1, "min_count": 2}
     tagged = [models.doc2vec.TaggedDocument(text, [number]) for number, text in enumerate(texts)]
-    model, phrases = models.Word2Vec(texts, **quick), models.Phrases(texts)
+    model = models.Word2Vec(texts, **quick)
+    phrases = models.Phrases(texts)
     words = np.random.default_rng(0).choice(sorted(model.wv.index_to_key), 2000).tolist()
     return SimpleNamespace(
         library=library,
@@ -47,7 +49,8 @@ def prepared(contestant, path, paragraphs, threads):
 
 
 def add_one_by_one(given):
-    vectors, row = given.library.models.KeyedVectors(100, count=len(given.words)), np.ones(100, np.float32)
+    vectors = given.library.models.KeyedVectors(100, count=len(given.words))
+    row = np.ones(100, np.float32)
     return [vectors.add_vector(f"w{number}", row) for number in range(len(given.words))]
 
 
@@ -71,6 +74,7 @@ def update_vocabulary(given):
     return [model.build_vocab(given.texts[n:1000:10], update=True) for n in range(1, 10, 2)]
 
 
+# Each takes what `prepared` gives, as g.
 CALLS = {
     "wv[word]": lambda g: [g.wv[word] for word in g.words],
     "wv[words]": lambda g: [g.wv[g.words[at : at + 20]] for at in range(500)],

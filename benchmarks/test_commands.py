@@ -38,10 +38,11 @@ COMMANDS = {
 
 
 @pytest.fixture(scope="module", params=[10, 1], ids=["tenth", "all"])
-def folder(request, pytestconfig, prose, tmp_path_factory):
+def workplace(request, pytestconfig, prose, tmp_path_factory):
     if not pytestconfig.getoption("prose"):
         pytest.skip("needs --prose, in English")
-    folder, lines = tmp_path_factory.mktemp("commands"), Path(prose).read_bytes().splitlines(True)
+    folder = tmp_path_factory.mktemp("commands")
+    lines = Path(prose).read_bytes().splitlines(keepends=True)
     (folder / "prose.txt").write_bytes(b"".join(lines[: len(lines) // request.param]))
     (folder / "pairs.tsv").write_text("one\ttwo\t8\nfirst\tsecond\t9\none\tcity\t1\n")
     return folder, f"1/{request.param}"
@@ -49,14 +50,15 @@ def folder(request, pytestconfig, prose, tmp_path_factory):
 
 @pytest.mark.parametrize("interface", ["process", "call"])
 @pytest.mark.parametrize("name", COMMANDS)
-def test_command(race, folder, monkeypatch, name, interface):
-    monkeypatch.chdir(folder[0])
+def test_command(race, workplace, monkeypatch, name, interface):
+    folder, share_of_text = workplace
+    monkeypatch.chdir(folder)
     Path("run").unlink(missing_ok=True)
     words = COMMANDS[name].split()
 
     def run():
-        return (
-            main(words) if interface == "call" else subprocess.call([sys.executable, "-m", "fastvec", *words])
-        )
+        if interface == "call":
+            return main(words)
+        return subprocess.call([sys.executable, "-m", "fastvec", *words])
 
-    assert race(f"{name}, {folder[1]}", f"fastvec {interface}", run, rounds=1) == 0
+    assert race(f"{name}, {share_of_text}", f"fastvec {interface}", run, rounds=1) == 0

@@ -19,7 +19,8 @@ class Reread:
 
 def zipf(tokens, length, words=100_000):
     names = np.array([f"w{rank}" for rank in range(words)], object)
-    return names[(words ** np.random.default_rng(0).random((tokens // length, length))).astype(int)].tolist()
+    ranks = words ** np.random.default_rng(0).random((tokens // length, length))
+    return names[ranks.astype(int)].tolist()
 
 
 def walks(tokens, communities, members):
@@ -38,7 +39,7 @@ CORNERS = {
     "2 million words": lambda tokens: {"sentences": huge_vocabulary(tokens), "min_count": 1},
     "size 16": lambda tokens: {"sentences": zipf(tokens, 50), "vector_size": 16},
     "size 1000": lambda tokens: {"sentences": zipf(tokens // 4, 50), "vector_size": 1000},
-    "16 threads a core": lambda tokens: {"sentences": zipf(tokens, 50), "crowd": 16},
+    "16 threads a core": lambda tokens: {"sentences": zipf(tokens, 50), "threads_per_core": 16},
     "re-read iterable": lambda tokens: {"sentences": Reread(zipf(tokens, 50))},
 }
 
@@ -47,14 +48,16 @@ CORNERS = {
 @pytest.mark.parametrize("case", ["sg", "cbow"])
 @pytest.mark.parametrize("corner", CORNERS)
 def test_corner(race, threads, corner, case, contestant):
-    settings, library = CORNERS[corner](TOKENS * (10 if "10x" in contestant else 1)), contestant.split()[0]
-    threads *= settings.pop("crowd", 1)
+    library = contestant.split()[0]
+    tokens = 10 * TOKENS if "10x" in contestant else TOKENS
+    settings = CORNERS[corner](tokens)
+    threads *= settings.pop("threads_per_core", 1)
     if corner == "endless line" and library == "gensim":  # It drops what is beyond 10,000 tokens.
         (line,) = settings["sentences"]
         settings["sentences"] = [line[start : start + 10_000] for start in range(0, len(line), 10_000)]
     race(
         f"{corner}, {case}",
         contestant,
-        lambda: train(library, CASES[case], threads, 1, **settings).epochs,
+        lambda: train(library, CASES[case], settings, threads, epochs=1).epochs,
         rounds=1,
     )

@@ -12,7 +12,8 @@ LIBRARIES = {"fastvec": fastvec.models, "gensim": gensim.models}
 each_library = pytest.mark.parametrize("contestant", LIBRARIES)
 each_mode = pytest.mark.parametrize("contestant", ["fastvec-file", "gensim-file", "gensim-list"])
 ARCHITECTURES = {name: CASES[name].settings for name in ("dbow", "dm")}
-HELD_OUT, SHORTEST = 10_000, 60
+HELD_OUT = 10_000  # Paragraphs that are cut in two.
+SHORTEST = 60  # Tokens in such a paragraph.
 
 
 @each_library
@@ -42,24 +43,30 @@ def halves(sentences):
     long = [number for number, words in enumerate(sentences) if len(words) >= SHORTEST]
     long = long or list(range(len(sentences)))
     held = {}
-    for number in long[:: max(len(long) // HELD_OUT, 1)][:HELD_OUT]:
+    step = max(len(long) // HELD_OUT, 1)
+    for number in long[::step][:HELD_OUT]:
         words = sentences[number]
-        sentences[number], held[number] = words[: len(words) // 2], words[len(words) // 2 :]
+        middle = len(words) // 2
+        sentences[number] = words[:middle]
+        held[number] = words[middle:]
     return held
 
 
 def retrieval(model, halves, inferred):
     """How often, out of 100, a half's own paragraph is among its 10 nearest of those that were cut."""
-    known, inferred = unit_rows(model.dv.vectors[list(halves)]), unit_rows(np.array(inferred))
+    known = unit_rows(model.dv.vectors[list(halves)])
+    inferred = unit_rows(np.array(inferred))
     own = np.einsum("ij,ij->i", known, inferred)
-    return 100 * float(np.mean((inferred @ known.T > own[:, None] + 1e-6).sum(axis=1) < 10))
+    nearer_than_own = (inferred @ known.T > own[:, None] + 1e-6).sum(axis=1)
+    return 100 * float(np.mean(nearer_than_own < 10))
 
 
 @each_mode
 @pytest.mark.parametrize("case", ARCHITECTURES)
 def test_documents(race, sentences, halves, threads, tmp_path, case, contestant):
     library, mode = contestant.split("-")
-    models, settings = LIBRARIES[library], {"workers": threads, "epochs": 5, **ARCHITECTURES[case]}
+    models = LIBRARIES[library]
+    settings = {"workers": threads, "epochs": 5, **ARCHITECTURES[case]}
     if mode == "file":
         settings["corpus_file"] = str(tmp_path / "paragraphs.txt")
         fastvec.utils.save_as_line_sentence(sentences, settings["corpus_file"])
@@ -82,7 +89,8 @@ def test_inference(race, sentences, halves, threads, case, contestant):
         model = gensim.models.Doc2Vec(**ARCHITECTURES[case])
         model.build_vocab([gensim.models.doc2vec.TaggedDocument(s, [0]) for s in sentences])
         rows = [trained.wv.key_to_index[key] for key in model.wv.index_to_key]
-        model.wv.vectors[:], model.syn1neg[:] = trained.wv.vectors[rows], trained.syn1neg[rows]
+        model.wv.vectors[:] = trained.wv.vectors[rows]
+        model.syn1neg[:] = trained.syn1neg[rows]
 
     def infer():
         if contestant == "fastvec-batch":

@@ -15,7 +15,8 @@ STANFORD_SETTINGS = {**COUNTING, "vector_size": 100, "x_max": 10, "epochs": 15, 
 @pytest.fixture(scope="module")
 def stanford(pytestconfig, tmp_path_factory):
     """Runs one of the programs in a scratch folder, and returns its messages."""
-    programs, folder = pytestconfig.getoption("stanford"), tmp_path_factory.mktemp("stanford")
+    programs = pytestconfig.getoption("stanford")
+    folder = tmp_path_factory.mktemp("stanford")
     if programs is None:
         pytest.skip("--stanford names no folder of programs")
 
@@ -49,10 +50,9 @@ def test_stanford_counting(race, stanford, corpus_file):
     rows = {word: row for row, word in enumerate(ours.words)}
     order = [rows[word] for word in theirs.words]
     assert ours.nnz == theirs.nnz
-    assert (
-        abs(ours.to_scipy()[order][:, order] - theirs.to_scipy()).multiply(theirs.to_scipy().power(-1)).max()
-        < 2e-7
-    )
+    expected = theirs.to_scipy()
+    errors = abs(ours.to_scipy()[order][:, order] - expected)
+    assert errors.multiply(expected.power(-1)).max() < 2e-7
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,16 @@ import pytest
 import fastvec
 from benchmarks.test_memory import peak_megabytes
 
-WORDS, PART_TOKENS, LINE_TOKENS = 2_000_000, 100_000_000, 100
+WORDS = 2_000_000
+PART_TOKENS = 100_000_000
+LINE_TOKENS = 100
 
 
 @pytest.fixture(scope="module")
 def part(tmp_path_factory):
     """Zipf's law, and each word at least once."""
-    rng, path = np.random.default_rng(0), tmp_path_factory.mktemp("scale") / "part.txt"
+    rng = np.random.default_rng(0)
+    path = tmp_path_factory.mktemp("scale") / "part.txt"
     ranks = np.concatenate(
         [(WORDS ** rng.random(PART_TOKENS - WORDS)).astype(np.int32), np.arange(WORDS, dtype=np.int32)]
     )

@@ -35,7 +35,8 @@ def test_tokenising(race, prose, contestant):
 @pytest.mark.parametrize("given", ["texts", "tokens"])
 @pytest.mark.parametrize("longest", [1, 2])
 def test_bag_of_words(race, lines, longest, given, contestant):
-    documents, options = lines, {"ngram_range": (1, longest)}
+    documents = lines
+    options = {"ngram_range": (1, longest)}
     if given == "tokens":
         documents = fastvec.Prose(lines, sentences=False)
     if given == "tokens" and contestant == "sklearn":
@@ -69,8 +70,10 @@ def test_prose_to_answer(race, prose, lines, threads, contestant):
         )
 
     def theirs():
-        split, words = PunktSentenceTokenizer().tokenize, NLTKWordTokenizer().tokenize
-        stem, stops = SnowballStemmer("english").stem, set(STOPWORDS_EN_PLUS)
+        split = PunktSentenceTokenizer().tokenize
+        words = NLTKWordTokenizer().tokenize
+        stem = SnowballStemmer("english").stem
+        stops = set(STOPWORDS_EN_PLUS)
         sentences = [
             [stem(word) for word in words(sentence.lower()) if word.isalnum() and word not in stops]
             for line in lines

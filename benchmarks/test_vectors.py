@@ -19,11 +19,9 @@ each_library = pytest.mark.parametrize("contestant", LIBRARIES)
 @pytest.fixture(scope="module", params=[(200_000, 300), (2_000_000, 100)], ids=["200k", "2M"])
 def files(request, tmp_path_factory):
     rows, size = request.param
-    rng, folder, vectors = (
-        np.random.default_rng(0),
-        tmp_path_factory.mktemp("vectors"),
-        fastvec.KeyedVectors(size),
-    )
+    rng = np.random.default_rng(0)
+    folder = tmp_path_factory.mktemp("vectors")
+    vectors = fastvec.KeyedVectors(size)
     vectors.add_vectors([f"word{n}" for n in range(rows)], rng.standard_normal((rows, size), np.float32) / 4)
     vectors.save_word2vec_format(folder / "text")
     vectors.save_word2vec_format(folder / "binary", binary=True)
@@ -83,10 +81,7 @@ def test_memory(race, files, kind):
         keys_alone = peak_megabytes(
             f"import fastvec, time; v = fastvec.load({files.native!r}, mmap='r'); time.sleep(0.1)"
         )
-        return (
-            100
-            * (peak_megabytes(f"import fastvec; v = fastvec.load({path!r})") - keys_alone)
-            / files.megabytes
-        )
+        whole = peak_megabytes(f"import fastvec; v = fastvec.load({path!r})")
+        return 100 * (whole - keys_alone) / files.megabytes
 
     race(f"peak % of matrix {files.name}", f"fastvec {kind}", overhead, score=float, rounds=1)

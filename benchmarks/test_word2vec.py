@@ -28,7 +28,7 @@ def test_training(race, request, threads, case, contestant):
     name = "corpus_file" if mode == "file" else "sentences"
     pytest.importorskip(library)
     source = {name: request.getfixturevalue(name)}
-    race(case, contestant, lambda: train(library, CASES[case], threads, **source), vectors=word_vectors)
+    race(case, contestant, lambda: train(library, CASES[case], source, threads), vectors=word_vectors)
 
 
 def test_command_line(race, corpus_file, threads, tmp_path):
@@ -78,7 +78,8 @@ def test_instruction_sets(race, request, corpus_file, threads, name):
 @pytest.mark.parametrize("contestant", LIBRARIES)
 @pytest.mark.parametrize("case", OBJECTIVES)
 def test_harsh_settings(race, sentences, threads, case, contestant):
-    del sentences[sum(total <= HARSH_TOKENS for total in accumulate(map(len, sentences))) :]
+    kept = sum(total <= HARSH_TOKENS for total in accumulate(map(len, sentences)))
+    del sentences[kept:]
     settings = {"workers": threads, **HARSH, **OBJECTIVES[case]}
     race(f"harsh {case}", contestant, lambda: LIBRARIES[contestant].Word2Vec(sentences, **settings), rounds=1)
 

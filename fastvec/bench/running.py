@@ -1,22 +1,42 @@
-"""Times cases on this machine, and draws the results."""
+"""Timing cases on this machine."""
 
 import logging
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, NamedTuple
+from statistics import fmean
 
 from fastvec._native import simd
-from fastvec.bench.cases import CASES, peers_for, train, word_vectors
-from fastvec.explore.figures import drawing
+from fastvec.bench.cases import CASES, installed_peers, train, word_vectors
 from fastvec.io.paths import FilePath
 
-# Filling the usual two million rows of n-grams would be most of a short run.
-TOKENS_PER_BUCKET, MOST_BUCKETS = 4, 2_000_000
-COLOURS = {"fastvec": "#4c78a8", "gensim": "#f58518", "fasttext": "#54a24b"}
+# Filling the usual two million rows of n-grams would be most of a short run, so it gets fewer.
+TOKENS_PER_BUCKET = 4
+MAX_BUCKETS = 2_000_000
 
 
-class Result(NamedTuple):
+@dataclass(frozen=True)
+class Result:
+    """One timed run.
+
+    Attributes
+    ----------
+    case, library : str
+        What was trained, and by what.
+    simd : str or None
+        fastvec's instruction set; None for another library.
+    threads : int
+        How many trained.
+    seconds : float
+        The time from the call to usable vectors.
+    words_per_second : int
+        The tokens of all epochs, over that time.
+    score : float or None
+        The mean score on the evaluation sets, if there are any.
+    """
+
     case: str
     library: str
     simd: str | None
@@ -26,56 +46,91 @@ class Result(NamedTuple):
     score: float | None
 
 
-class Race(NamedTuple):
+@contextmanager
+def _using(instruction_set: str | None) -> Iterator[None]:
+    previous = simd.active()
+    simd.use(instruction_set or previous)
+    try:
+        yield
+    finally:
+        simd.use(previous)
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """The conditions under which cases are timed.
+
+    Attributes
+    ----------
+    corpus_file : str
+        The text to train on.
+    tokens, epochs : int
+        Its length, and the passes over it.
+    thread_counts : sequence of int
+        The numbers of threads to try.
+    instruction_sets : sequence of str
+        Those to try, the main one first.
+    evaluation_sets : sequence of paths
+        The files to score the vectors on.
+    with_peers : bool
+        Whether gensim and fastText are timed too, where they are installed.
+    """
+
     corpus_file: str
     tokens: int
     epochs: int
-    threads: Sequence[int]
+    thread_counts: Sequence[int]
     instruction_sets: Sequence[str]
-    sets: Sequence[FilePath]
+    evaluation_sets: Sequence[FilePath]
     with_peers: bool
 
-    def _time(self, name: str, library: str, instruction_set: str | None, threads: int) -> Result:
-        case, before, source = CASES[name], simd.active(), dict[str, Any](corpus_file=self.corpus_file)
-        if case.model == "FastText":
-            source["bucket"] = min(self.tokens // TOKENS_PER_BUCKET + 1, MOST_BUCKETS)
-        simd.use(instruction_set or before)
-        try:
-            started = time.perf_counter()
-            model = train(library, case, threads, self.epochs, **source)
-            seconds = time.perf_counter() - started
-        finally:
-            simd.use(before)
-        score = None
-        if self.sets and name != "dbow":  # Which trains no word vectors.
-            vectors = word_vectors(model)
-            score = sum(vectors.evaluate(path).score for path in self.sets) / len(self.sets)
-        speed = round(self.tokens * self.epochs / seconds)
-        return Result(name, library, instruction_set, threads, seconds, speed, score)
-
-    def run(self, name: str) -> Iterator[Result]:
-        """The first instruction set on each number of threads; the others and the peers on the largest."""
-        best, *others = self.instruction_sets
-        yield from (self._time(name, "fastvec", best, threads) for threads in self.threads)
-        yield from (self._time(name, "fastvec", other, max(self.threads)) for other in others)
-        for peer in peers_for(CASES[name]) if self.with_peers else ():
-            import_module(peer)  # Not part of its time.
+    def run(self, case_name: str) -> Iterator[Result]:
+        """Time the main instruction set on each number of threads, and all else on the largest."""
+        main_set, *other_sets = self.instruction_sets
+        most_threads = max(self.thread_counts)
+        for threads in self.thread_counts:
+            yield self._time(case_name, "fastvec", main_set, threads)
+        for instruction_set in other_sets:
+            yield self._time(case_name, "fastvec", instruction_set, most_threads)
+        if not self.with_peers:
+            return
+        for peer in installed_peers(CASES[case_name]):
+            import_module(peer)  # Now, so that importing is not part of its time.
             logging.getLogger(peer).setLevel(logging.ERROR)
-            yield self._time(name, peer, None, max(self.threads))
+            yield self._time(case_name, peer, None, most_threads)
 
+    def _time(self, case_name: str, library: str, instruction_set: str | None, threads: int) -> Result:
+        case = CASES[case_name]
+        arguments: dict[str, object] = {"corpus_file": self.corpus_file}
+        if case.model == "FastText":
+            arguments["bucket"] = min(self.tokens // TOKENS_PER_BUCKET + 1, MAX_BUCKETS)
+        with _using(instruction_set):
+            started = time.perf_counter()
+            model = train(library, case, arguments, threads, self.epochs)
+            seconds = time.perf_counter() - started
 
-def draw_chart(results: Sequence[Result], path: FilePath, caption: str) -> None:
-    """A bar for each result, in a group for each case."""
-    cases = list(dict.fromkeys(result.case for result in results))
-    places = [number + 0.7 * cases.index(result.case) for number, result in enumerate(results)]
-    speeds = [result.words_per_second / 1e6 for result in results]
-    with drawing(path, (9, 1.3 + 0.24 * places[-1]), caption) as figure:
-        axes = figure.add_subplot(xlabel="million words per second")
-        bars = axes.barh(places, speeds, color=[COLOURS[result.library] for result in results])
-        axes.bar_label(bars, [f"{speed:.2f}" for speed in speeds], padding=3, fontsize=8)
-        names = (
-            " ".join(filter(None, [r.case + ":", r.library, r.simd, f"({r.threads} thr.)"])) for r in results
+        score = None
+        if self.evaluation_sets and case.trains_words:
+            vectors = word_vectors(model)
+            score = fmean(vectors.evaluate(path).score for path in self.evaluation_sets)
+        return Result(
+            case=case_name,
+            library=library,
+            simd=instruction_set,
+            threads=threads,
+            seconds=seconds,
+            words_per_second=round(self.tokens * self.epochs / seconds),
+            score=score,
         )
-        axes.set_yticks(places, list(names), fontsize=8)
-        axes.set_ylim(places[-1] + 0.8, -0.8)
-        axes.spines[["top", "right"]].set_visible(False)
+
+
+def times_best_peer(result: Result, results: Sequence[Result]) -> float | None:
+    """Say how many times faster a run of fastvec was than the fastest peer on as many threads."""
+    peer_seconds = [
+        other.seconds
+        for other in results
+        if other.library != "fastvec" and other.case == result.case and other.threads == result.threads
+    ]
+    if result.library != "fastvec" or not peer_seconds:
+        return None
+    return min(peer_seconds) / result.seconds

@@ -5,25 +5,28 @@ import os
 import platform
 import sys
 import tempfile
+from dataclasses import asdict
 
 from fastvec._native import simd
-from fastvec.bench.cases import CASES, write_zipf_corpus
-from fastvec.bench.running import Race, Result, draw_chart
+from fastvec.bench.cases import CASES
+from fastvec.bench.chart import draw_chart
+from fastvec.bench.corpora import copy_corpus, write_zipf_corpus
+from fastvec.bench.running import Benchmark, Result, times_best_peer
 from fastvec.cli import output, reading, stored
 from fastvec.core.arguments import whole_number
 from fastvec.core.limits import usable_cores
-from fastvec.core.optional import optional_module
-from fastvec.corpus import Corpus, TextFiles
-from fastvec.corpus.readers import LineSentence
-from fastvec.corpus.sources import Selected
+from fastvec.corpus import TextFiles
 from fastvec.explore.figures import check_picture
 
 USUAL_CASES = "sg,cbow,sg-hs,subwords-sg,dm,glove"
-# So that the usual run takes about as long on any machine.
-WORDS_PER_CORE, MOST_CORES = 200_000, 12
+# The corpus grows with the cores, so that the usual run takes about as long on any machine.
+TOKENS_PER_CORE = 200_000
+MAX_CORES = 12
+EPOCHS_TO_EVALUATE = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     add = parser.add_argument
     add("corpus", nargs="?", help="tokens with white space between them (default: generated)")
     add(
@@ -33,7 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"of {', '.join(CASES)}; or all (default: {USUAL_CASES})",
     )
     add("--threads", metavar="N,N", help="default: 1, 2, 4 and so on, up to all usable cores")
-    add("--simd", metavar="A,B", help=f"instruction sets (default: {','.join(simd.supported())})")
+    add(
+        "--simd",
+        default="all",
+        metavar="A,B",
+        help=f"instruction sets (default: {','.join(simd.supported())})",
+    )
     add("--words", type=int, metavar="N", help="use the first N tokens; 0 for all (default: 200000 a core)")
     add("--epochs", type=int, metavar="N", help="passes over them (default: 1)")
     add(
@@ -47,64 +55,77 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_json_option(parser)
 
 
-def _among(option: str, text: str, known: list[str]) -> list[str]:
+def _chosen_names(option: str, text: str, known: list[str]) -> list[str]:
     names = known if text == "all" else stored.listed(text)
-    if not names or set(names) - set(known):
+    if not names or not set(names) <= set(known):
         raise ValueError(f"{option} takes some of {', '.join(known)}, not {text!r}")
     return names
 
 
 def _thread_counts(text: str | None) -> list[int]:
     if text is None:
-        return sorted({min(2**power, usable_cores()) for power in range(usable_cores().bit_length() + 1)})
-    if not stored.listed(text) or not all(map(str.isdecimal, stored.listed(text))):
+        cores = usable_cores()
+        powers_of_two = [2**exponent for exponent in range(cores.bit_length())]
+        return sorted({*powers_of_two, cores})
+    numbers = stored.listed(text)
+    if not numbers or not all(number.isdecimal() for number in numbers):
         raise ValueError(f"--threads takes numbers such as 1,2,4, not {text!r}")
-    return [whole_number("--threads", int(number), 1) for number in stored.listed(text)]
+    return [whole_number("--threads", int(number), 1) for number in numbers]
+
+
+def _epochs(arguments: argparse.Namespace) -> int:
+    if arguments.epochs is not None:
+        return whole_number("--epochs", arguments.epochs, 1)
+    return EPOCHS_TO_EVALUATE if arguments.evaluate else 1
+
+
+def _token_limit(arguments: argparse.Namespace) -> int | None:
+    """Say how many tokens to use. None stands for all."""
+    if arguments.words is not None:
+        return whole_number("--words", arguments.words, 0, sys.maxsize) or None
+    if arguments.evaluate:
+        return None
+    return TOKENS_PER_CORE * min(usable_cores(), MAX_CORES)
 
 
 def _write_corpus(arguments: argparse.Namespace, path: str) -> int:
-    """Every library reads the same plain file, in lines short enough for gensim. Returns its tokens."""
-    words = WORDS_PER_CORE * min(usable_cores(), MOST_CORES)
-    words = (0 if arguments.evaluate else words) if arguments.words is None else arguments.words
-    whole_number("--words", words, 0, 2**63 - 1)
-    if arguments.corpus is None:
-        if not words or arguments.evaluate:
-            raise ValueError("--evaluate and --words 0 need a corpus")
-        write_zipf_corpus(path, words)
-        return Corpus(path).token_count
-    lines = LineSentence(
-        arguments.corpus, limit=words or None, encoding=arguments.encoding, errors=arguments.errors
-    )
-    corpus = Corpus(lines)
-    corpus = Corpus(Selected(corpus, 0, words)) if 0 < words < corpus.token_count else corpus
-    corpus.save_text(path)
-    return corpus.token_count
+    limit = _token_limit(arguments)
+    if arguments.corpus is not None:
+        return copy_corpus(arguments.corpus, path, limit, arguments.encoding, arguments.errors)
+    if limit is None or arguments.evaluate:
+        raise ValueError("--evaluate and --words 0 need a corpus")
+    return write_zipf_corpus(path, limit)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    cases, threads = _among("--cases", arguments.cases, list(CASES)), _thread_counts(arguments.threads)
-    instruction_sets = _among("--simd", arguments.simd or "all", list(simd.supported()))
-    sets = TextFiles(arguments.evaluate or []).files()
-    epochs = (5 if sets else 1) if arguments.epochs is None else whole_number("--epochs", arguments.epochs, 1)
-    if arguments.chart:
-        check_picture(arguments.chart)
-        optional_module("matplotlib", "plot")
+    """Time the cases, and print a row for each run."""
+    cases = _chosen_names("--cases", arguments.cases, list(CASES))
+    instruction_sets = _chosen_names("--simd", arguments.simd, list(simd.supported()))
+    thread_counts = _thread_counts(arguments.threads)
+    epochs = _epochs(arguments)
+    evaluation_sets = TextFiles(arguments.evaluate or []).files()
+    check_picture(arguments.chart)
+
     results: list[Result] = []
     with tempfile.TemporaryDirectory() as folder:
-        tokens = _write_corpus(arguments, path := os.path.join(folder, "corpus.txt"))
+        corpus_file = os.path.join(folder, "corpus.txt")
+        tokens = _write_corpus(arguments, corpus_file)
         caption = f"From text to vectors: {tokens:,} tokens, epochs={epochs}, {platform.machine()}"
         print(caption, file=sys.stderr)
-        race = Race(path, tokens, epochs, threads, instruction_sets, sets, not arguments.no_peers)
+        benchmark = Benchmark(
+            corpus_file=corpus_file,
+            tokens=tokens,
+            epochs=epochs,
+            thread_counts=thread_counts,
+            instruction_sets=instruction_sets,
+            evaluation_sets=evaluation_sets,
+            with_peers=not arguments.no_peers,
+        )
         for number, case in enumerate(cases, 1):
             print(f"timing {case} ({number}/{len(cases)})", file=sys.stderr)
-            results += race.run(case)
-    rows = []
-    for result in results:
-        rivals = (
-            r.seconds for r in results if (r.case, r.threads) == (result.case, result.threads) and not r.simd
-        )
-        fastest = min(rivals, default=None) if result.simd else None
-        rows.append(result._asdict() | {"times_best_peer": fastest and fastest / result.seconds})
+            results += benchmark.run(case)
+
+    rows = [asdict(result) | {"times_best_peer": times_best_peer(result, results)} for result in results]
     output.print_rows(rows, arguments.json, seconds=2, times_best_peer=1)
     if arguments.chart:
         draw_chart(results, arguments.chart, caption)
