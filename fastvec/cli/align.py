@@ -1,16 +1,26 @@
 """Rotate one set of vectors onto another, and list the words that moved most."""
 
 import argparse
-from copy import copy
 
-from fastvec.cli import output, stored
+from fastvec.cli import options, printing, vector_options
+from fastvec.cli.files import Files
+from fastvec.models import exporting
+from fastvec.vectors import KeyedVectors
 from fastvec.vectors.alignment import Alignment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    stored.add_input(parser)
+    """Add the command's arguments."""
+    vector_options.add_input(parser)
     parser.add_argument("target", help="the vectors to rotate them onto")
-    parser.add_argument("-n", "--topn", type=int, default=20, metavar="N", help="words to list (default: 20)")
+    options.add_topn(parser, 20, "words to list")
+    parser.add_argument(
+        "--neighbours",
+        type=options.count,
+        default=3,
+        metavar="N",
+        help="neighbours to show for each, before and after (default: 3)",
+    )
     parser.add_argument(
         "--restrict-vocab",
         type=int,
@@ -18,19 +28,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="use the first N shared words (default: 10000)",
     )
-    stored.add_output(parser, required=False)
-    output.add_json_option(parser)
+    vector_options.add_output(parser, required=False)
+    printing.add_json_option(parser)
+
+
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads and writes."""
+    inputs = vector_options.inputs(arguments.vectors) + vector_options.inputs(arguments.target)
+    return Files(inputs, outputs=[arguments.output])
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Print the words that moved most, and write the rotated vectors if asked to."""
     if arguments.output:
-        stored.check_output([arguments.vectors, arguments.target], arguments.output)
-    other = copy(arguments)
-    other.vectors = arguments.target
-    alignment = Alignment(
-        stored.open_vectors(arguments), stored.open_vectors(other), arguments.restrict_vocab
-    )
+        exporting.choose_format(KeyedVectors, arguments.output, arguments.format)
+    source = vector_options.open_vectors(arguments.vectors, arguments)
+    target = vector_options.open_vectors(arguments.target, arguments)
+    alignment = Alignment(source, target, arguments.restrict_vocab)
     if arguments.output:
-        stored.write_output(alignment.aligned(), arguments)
-    moved = alignment.moved_most(arguments.topn)
-    output.print_rows([{"word": word, "distance": distance} for word, distance in moved], arguments.json)
+        exporting.save(alignment.aligned(), arguments.output, arguments.format)
+    changes = alignment.changes(arguments.topn, arguments.neighbours)
+    printing.print_rows([change._asdict() for change in changes], arguments.json, decimals={"z_score": 1})

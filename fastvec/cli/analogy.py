@@ -2,25 +2,35 @@
 
 import argparse
 
-from fastvec.cli import output, stored
+from fastvec.cli import options, printing, vector_options
+from fastvec.cli.files import Files
+from fastvec.explore.typed_words import TypedWords
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    stored.add_input(parser)
+    """Add the command's arguments."""
+    vector_options.add_input(parser)
     parser.add_argument(
         "words", nargs=3, metavar="WORD", help="A, B and C: the answers are nearest to B - A + C"
     )
-    parser.add_argument("-n", "--topn", type=int, default=5, metavar="N", help="answers to list (default: 5)")
+    options.add_topn(parser, 5, "answers to list")
     parser.add_argument(
         "--cosmul", action="store_true", help="multiply cosines (3CosMul) instead of adding them"
     )
-    output.add_json_option(parser)
+    printing.add_json_option(parser)
+
+
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads."""
+    return Files(vector_options.inputs(arguments.vectors))
 
 
 def run(arguments: argparse.Namespace) -> None:
-    vectors = stored.open_vectors(arguments)
-    a, b, c = (stored.key_for(word, vectors) for word in arguments.words)
-    ask = vectors.most_similar_cosmul if arguments.cosmul else vectors.most_similar
-    output.print_rows(
-        [{"word": word, "score": score} for word, score in ask([b, c], [a], arguments.topn)], arguments.json
-    )
+    """Print the best answers."""
+    vectors = vector_options.open_vectors(arguments.vectors, arguments)
+    a, b, c = map(TypedWords(vectors).key_for, arguments.words)
+    if arguments.cosmul:
+        answers = vectors.most_similar_cosmul(positive=[b, c], negative=[a], topn=int(arguments.topn))
+    else:
+        answers = vectors.most_similar(positive=[b, c], negative=[a], topn=int(arguments.topn))
+    printing.print_rows([{"word": word, "score": score} for word, score in answers], arguments.json)

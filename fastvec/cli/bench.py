@@ -12,7 +12,8 @@ from fastvec.bench.cases import CASES
 from fastvec.bench.chart import draw_chart
 from fastvec.bench.corpora import copy_corpus, write_zipf_corpus
 from fastvec.bench.running import Benchmark, Result, times_best_peer
-from fastvec.cli import output, reading, stored
+from fastvec.cli import options, printing
+from fastvec.cli.files import Files
 from fastvec.core.arguments import whole_number
 from fastvec.core.limits import usable_cores
 from fastvec.corpus import TextFiles
@@ -51,12 +52,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--no-peers", action="store_true", help="time fastvec alone")
     add("--chart", metavar="FILE", help="draw the results as .png, .svg or .pdf")
-    reading.add_decoding(parser)
-    output.add_json_option(parser)
+    options.add_decoding(parser)
+    printing.add_json_option(parser)
+
+
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads and writes."""
+    return Files([arguments.corpus, arguments.evaluate], outputs=[arguments.chart])
 
 
 def _chosen_names(option: str, text: str, known: list[str]) -> list[str]:
-    names = known if text == "all" else stored.listed(text)
+    names = known if text == "all" else options.comma_separated(text)
     if not names or not set(names) <= set(known):
         raise ValueError(f"{option} takes some of {', '.join(known)}, not {text!r}")
     return names
@@ -67,7 +73,7 @@ def _thread_counts(text: str | None) -> list[int]:
         cores = usable_cores()
         powers_of_two = [2**exponent for exponent in range(cores.bit_length())]
         return sorted({*powers_of_two, cores})
-    numbers = stored.listed(text)
+    numbers = options.comma_separated(text)
     if not numbers or not all(number.isdecimal() for number in numbers):
         raise ValueError(f"--threads takes numbers such as 1,2,4, not {text!r}")
     return [whole_number("--threads", int(number), 1) for number in numbers]
@@ -111,7 +117,7 @@ def run(arguments: argparse.Namespace) -> None:
         corpus_file = os.path.join(folder, "corpus.txt")
         tokens = _write_corpus(arguments, corpus_file)
         caption = f"From text to vectors: {tokens:,} tokens, epochs={epochs}, {platform.machine()}"
-        print(caption, file=sys.stderr)
+        printing.note(caption)
         benchmark = Benchmark(
             corpus_file=corpus_file,
             tokens=tokens,
@@ -122,10 +128,10 @@ def run(arguments: argparse.Namespace) -> None:
             with_peers=not arguments.no_peers,
         )
         for number, case in enumerate(cases, 1):
-            print(f"timing {case} ({number}/{len(cases)})", file=sys.stderr)
+            printing.note(f"timing {case} ({number}/{len(cases)})")
             results += benchmark.run(case)
 
     rows = [asdict(result) | {"times_best_peer": times_best_peer(result, results)} for result in results]
-    output.print_rows(rows, arguments.json, seconds=2, times_best_peer=1)
+    printing.print_rows(rows, arguments.json, decimals={"seconds": 2, "times_best_peer": 1})
     if arguments.chart:
         draw_chart(results, arguments.chart, caption)

@@ -1,15 +1,16 @@
 """Read a corpus once and save it as ids, which `train` opens at once."""
 
 import argparse
-import sys
 
-from fastvec.cli import reading, stored
-from fastvec.corpus import TextFiles
-from fastvec.io.paths import plain_suffix
+from fastvec.cli import corpus_options, printing
+from fastvec.cli.files import Files
+from fastvec.corpus import Corpus
+from fastvec.models import exporting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    reading.add_arguments(parser)
+    """Add the command's arguments."""
+    corpus_options.add_arguments(parser)
     parser.add_argument(
         "-o",
         "--output",
@@ -19,9 +20,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads and writes."""
+    return Files(corpus_options.inputs(arguments), outputs=[arguments.output])
+
+
 def run(arguments: argparse.Namespace) -> None:
-    stored.check_output(TextFiles(arguments.corpus).files(), arguments.output)
-    corpus = reading.read_corpus(arguments)
-    (corpus.save_text if plain_suffix(arguments.output) == ".txt" else corpus.save)(arguments.output)
+    """Read the corpus and write it."""
+    format = exporting.choose_format(Corpus, arguments.output)
+    corpus = corpus_options.read_corpus(arguments)
+    exporting.save_or_rescue(
+        corpus, arguments.output, format, files(arguments).spare_folders(arguments.output)
+    )
     if not arguments.quiet:
-        print(f"Wrote {arguments.output}: {repr(corpus).strip('<>')}", file=sys.stderr)
+        printing.note(
+            f"Wrote {arguments.output}: {len(corpus):,} sentences, {corpus.token_count:,} tokens, "
+            f"{len(corpus.counts):,} words"
+        )

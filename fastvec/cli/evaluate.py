@@ -2,32 +2,48 @@
 
 import argparse
 
-from fastvec.cli import output, stored
+from fastvec.cli import options, printing, vector_options
+from fastvec.cli.files import Files
 from fastvec.corpus import TextFiles
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    stored.add_input(parser)
+    """Add the command's arguments."""
+    vector_options.add_input(parser)
     parser.add_argument(
         "sets",
         nargs="+",
-        help="files or folders: four words a line under ': section' lines, or two words and a rating",
+        help="files or folders: analogies of four words a line, or pairs of words with a rating",
     )
     parser.add_argument(
         "--restrict-vocab",
-        type=int,
+        type=options.count,
         default=300000,
         metavar="N",
         help="use only the first N words (default: 300000)",
     )
     parser.add_argument("--case-sensitive", action="store_true", help="match words in their own case")
-    output.add_json_option(parser)
+    printing.add_json_option(parser)
+
+
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads."""
+    return Files([*vector_options.inputs(arguments.vectors), *arguments.sets])
 
 
 def run(arguments: argparse.Namespace) -> None:
-    files, vectors = TextFiles(arguments.sets).files(), stored.open_vectors(arguments)
-    scores = [
-        vectors.evaluate(path, arguments.restrict_vocab, not arguments.case_sensitive, arguments.encoding)
-        for path in files
-    ]
-    output.print_rows([score._asdict() for score in scores], arguments.json)
+    """Print a score for each set."""
+    paths = TextFiles(arguments.sets).files()
+    if not paths:
+        raise ValueError(f"there is no evaluation set in {', '.join(arguments.sets)}")
+    vectors = vector_options.open_vectors(arguments.vectors, arguments)
+    rows = []
+    for path in paths:
+        score = vectors.evaluate(
+            path,
+            restrict_vocab=arguments.restrict_vocab,
+            case_insensitive=not arguments.case_sensitive,
+            encoding=arguments.encoding,
+        )
+        rows.append(score._asdict())
+    printing.print_rows(rows, arguments.json)

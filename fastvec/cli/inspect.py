@@ -1,41 +1,51 @@
 """Write out what the trainer sees: counts, ids, the starting matrix and a sample of its examples."""
 
 import argparse
-import sys
+from pathlib import Path
+from typing import cast
 
-from fastvec.cli import reading, settings, stored
-from fastvec.corpus import TextFiles
+from fastvec.cli import corpus_options, model_options, options, printing
+from fastvec.cli.files import Files
 from fastvec.explore import Watch, inspect_training
 from fastvec.explore.inspection import FILES
-from fastvec.explore.tables import made_folder
+from fastvec.io.paths import resolved
+from fastvec.models import Word2Vec
 
-LOG = "watch.tsv"
+WATCH_LOG = "watch.tsv"
 MODELS = ("word2vec", "fasttext")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    reading.add_arguments(parser)
+    """Add the command's arguments."""
+    corpus_options.add_arguments(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="where the files go")
     parser.add_argument(
-        "--samples", type=int, default=1000, metavar="N", help="examples to draw (default: 1000)"
+        "--samples", type=options.count, default=1000, metavar="N", help="examples to draw (default: 1000)"
     )
     parser.add_argument(
         "--watch",
+        type=options.comma_separated,
         metavar="WORD,WORD",
-        help=f"then train; print these words' neighbours and keep them in {LOG}",
+        help=f"then train; print these words' neighbours and keep them in {WATCH_LOG}",
     )
-    settings.add_arguments(parser, MODELS)
+    model_options.add_arguments(parser, MODELS)
+
+
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads and writes."""
+    names = [*FILES, WATCH_LOG] if arguments.watch else FILES
+    outputs = [Path(resolved(arguments.output), name) for name in names]
+    return Files(corpus_options.inputs(arguments), outputs, output_folder=arguments.output)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    cls, chosen = settings.chosen(arguments)
-    model, inputs, folder = cls(**chosen), TextFiles(arguments.corpus).files(), made_folder(arguments.output)
-    for name in (*FILES, LOG):
-        stored.refuse_to_overwrite(inputs, str(folder / name))
-    corpus = reading.read_corpus(arguments)
-    inspect_training(model, corpus, folder, arguments.samples)
+    """Write the files, and then train if there are words to watch."""
+    model = cast(Word2Vec, model_options.model_maker(arguments)())
+    corpus = corpus_options.read_corpus(arguments)
+    inspect_training(model, corpus, arguments.output, arguments.samples)
     if not arguments.quiet:
-        print(f"Wrote {', '.join(FILES)} in {folder}", file=sys.stderr)
+        printing.note(f"Wrote {', '.join(FILES)} in {arguments.output}")
     if arguments.watch:
-        (folder / LOG).unlink(missing_ok=True)
-        model.train(corpus, callbacks=[Watch(stored.listed(arguments.watch), log=folder / LOG)])
+        log = Path(resolved(arguments.output), WATCH_LOG)
+        log.unlink(missing_ok=True)
+        model.train(corpus, callbacks=[Watch(arguments.watch, log=log)])

@@ -1,18 +1,22 @@
 """Find words that go together, list them, and write the text with them joined."""
 
 import argparse
+from collections.abc import Iterable
 
-from fastvec.cli import output, stored
-from fastvec.cli.reading import add_decoding
+from fastvec.cli import options, printing
+from fastvec.cli.files import Files
 from fastvec.core.arguments import whole_number
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.corpus.phrases.finders import ENGLISH_CONNECTOR_WORDS, SCORERS, Phrases
 from fastvec.io.decoding import read_words
+from fastvec.io.paths import plain_suffix
+from fastvec.models import exporting
 
-THRESHOLDS = {"default": 10.0, "npmi": 0.5}
+DEFAULT_THRESHOLDS = {"default": 10.0, "npmi": 0.5}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument(
         "corpus", nargs="+", help="files or folders: a sentence on each line, white space between words"
     )
@@ -38,43 +42,59 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--passes", type=int, default=1, metavar="N", help="2 finds phrases of up to four words (default: 1)"
     )
-    parser.add_argument(
-        "-n", "--topn", type=int, default=20, metavar="N", help="list the N commonest phrases (default: 20)"
-    )
-    add_decoding(parser)
-    output.add_json_option(parser)
+    options.add_topn(parser, 20, "list the N commonest phrases")
+    options.add_decoding(parser)
+    printing.add_json_option(parser)
+
+
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads and writes."""
+    connector_file = None if arguments.connector_words == "english" else arguments.connector_words
+    return Files([*arguments.corpus, connector_file], outputs=[arguments.output])
+
+
+def _connector_words(arguments: argparse.Namespace) -> Iterable[str]:
+    if arguments.connector_words is None:
+        return ()
+    if arguments.connector_words == "english":
+        return ENGLISH_CONNECTOR_WORDS
+    return read_words(arguments.connector_words, arguments.encoding)
+
+
+def _commonest(scores: dict[str, float], corpus: Corpus, topn: int) -> list[dict[str, object]]:
+    """Describe the commonest phrases. One that a later pass always made part of a longer one is left out."""
+    ids = corpus.word_counts.ids_of(scores).tolist()
+    counts = {phrase: int(corpus.counts[id]) for phrase, id in zip(scores, ids, strict=True) if id >= 0}
+    ranked = sorted(counts, key=lambda phrase: (-counts[phrase], phrase))
+    return [{"phrase": phrase, "count": counts[phrase], "score": scores[phrase]} for phrase in ranked[:topn]]
 
 
 def run(arguments: argparse.Namespace) -> None:
-    files, named = (
-        TextFiles(arguments.corpus, arguments.encoding, arguments.errors),
-        arguments.connector_words,
-    )
-    connectors = (
-        ENGLISH_CONNECTOR_WORDS
-        if named == "english"
-        else read_words(named, arguments.encoding)
-        if named
-        else ()
-    )
+    """Join the phrases, write the text if asked to, and print the commonest."""
     if arguments.output:
-        stored.check_output(files.files(), arguments.output)
-    threshold = THRESHOLDS[arguments.scoring] if arguments.threshold is None else arguments.threshold
-    options = {"delimiter": arguments.delimiter, "scoring": arguments.scoring, "connector_words": connectors}
-    corpus = Corpus(files)
+        exporting.refuse_foreign_suffix(arguments.output)
+    passes = whole_number("--passes", arguments.passes, 1)
+    threshold = DEFAULT_THRESHOLDS[arguments.scoring] if arguments.threshold is None else arguments.threshold
+    connector_words = _connector_words(arguments)
+
+    corpus = Corpus(TextFiles(arguments.corpus, arguments.encoding, arguments.errors))
     scores: dict[str, float] = {}
-    for _ in range(whole_number("--passes", arguments.passes, 1)):
-        phrased = Phrases(corpus, arguments.min_count, threshold, **options)[corpus]
-        phrased.found = scores
-        corpus = Corpus(phrased)
+    for _ in range(passes):
+        phrases = Phrases(
+            corpus,
+            min_count=arguments.min_count,
+            threshold=threshold,
+            delimiter=arguments.delimiter,
+            scoring=arguments.scoring,
+            connector_words=connector_words,
+        )
+        joined = phrases[corpus]
+        joined.found = scores  # It notes each phrase here as it joins it.
+        corpus = Corpus(joined)
+
     if arguments.output:
-        corpus.save_text(arguments.output)
-    ids = corpus.word_counts.ids_of(scores).tolist()
-    counted = sorted(
-        (-int(corpus.counts[id]), phrase) for id, phrase in zip(ids, scores, strict=True) if id >= 0
-    )
-    rows = [
-        {"phrase": phrase, "count": -count, "score": scores[phrase]}
-        for count, phrase in counted[: arguments.topn]
-    ]
-    output.print_rows(rows, arguments.json)
+        format = "fastvec" if plain_suffix(arguments.output) == ".fastvec" else "text"
+        exporting.save_or_rescue(
+            corpus, arguments.output, format, files(arguments).spare_folders(arguments.output)
+        )
+    printing.print_rows(_commonest(scores, corpus, arguments.topn), arguments.json)

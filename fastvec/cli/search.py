@@ -2,15 +2,18 @@
 
 import argparse
 
-from fastvec.cli import output, reading, stored
+from fastvec.cli import corpus_options, options, printing, vector_options
+from fastvec.cli.files import Files
 from fastvec.corpus import TextFiles
+from fastvec.corpus.opening import is_saved
 from fastvec.explore import SentenceIndex
+from fastvec.models import exporting
+from fastvec.vectors import loading
 from fastvec.vectors.means import WEIGHTINGS
-
-TEXT_OPTIONS = ("vectors", "weighting", "column", "lines", "language")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.add_argument("text", help="a file or a folder of prose, or an index that --save wrote")
     parser.add_argument("query", nargs="*", help="what to look for")
     parser.add_argument(
@@ -20,23 +23,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--weighting", choices=WEIGHTINGS, help="how a sentence's words count (default: rarity)"
     )
-    parser.add_argument(
-        "-n", "--topn", type=int, default=5, metavar="N", help="sentences to list (default: 5)"
-    )
-    reading.add_text_options(parser)
-    stored.add_input_options(parser)
-    output.add_json_option(parser)
+    options.add_topn(parser, 5, "sentences to list")
+    corpus_options.add_text_options(parser)
+    vector_options.add_input_options(parser)
+    printing.add_json_option(parser)
 
 
-def _index(arguments: argparse.Namespace) -> SentenceIndex:
-    if reading.is_saved(arguments.text):
-        for name in filter(vars(arguments).get, TEXT_OPTIONS):
-            raise ValueError(f"--{name} applies to a text, but {arguments.text} is a saved index")
-        index: SentenceIndex = SentenceIndex.load(arguments.text, mmap="r")
-        return index
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads and writes."""
+    return Files([arguments.text, *vector_options.inputs(arguments.vectors)], outputs=[arguments.save])
+
+
+def _open_index(arguments: argparse.Namespace) -> SentenceIndex:
+    options_for_text = {
+        "--vectors": arguments.vectors,
+        "--weighting": arguments.weighting,
+        "--column": arguments.column,
+        "--lines": arguments.lines,
+        "--language": arguments.language,
+    }
+    for option, value in options_for_text.items():
+        if value:
+            raise ValueError(f"{option} applies to a text, but {arguments.text} is a saved index")
+    index = loading.load(arguments.text, mmap="r", verify=True)
+    if not isinstance(index, SentenceIndex):
+        raise ValueError(f"{arguments.text} holds {type(index).__name__}, not a text or an index")
+    return index
+
+
+def _make_index(arguments: argparse.Namespace) -> SentenceIndex:
+    text = TextFiles(arguments.text, arguments.encoding, arguments.errors)
+    vectors = None if arguments.vectors is None else vector_options.open_vectors(arguments.vectors, arguments)
     return SentenceIndex(
-        TextFiles(arguments.text, arguments.encoding, arguments.errors),
-        stored.open_vectors(arguments) if arguments.vectors else None,
+        text,
+        vectors,
         weighting=arguments.weighting or "rarity",
         column=arguments.column,
         sentences=not arguments.lines,
@@ -45,14 +65,17 @@ def _index(arguments: argparse.Namespace) -> SentenceIndex:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Make or open the index, save it if asked to, and print the hits."""
     if not arguments.query and not arguments.save:
         raise ValueError("give a query, or --save FILE to keep the index")
     if arguments.save:
-        stored.check_output([*TextFiles(arguments.text).files(), arguments.vectors or ""], arguments.save)
-    index = _index(arguments)
+        exporting.choose_format(SentenceIndex, arguments.save)
+    index = _open_index(arguments) if is_saved(arguments.text) else _make_index(arguments)
     if arguments.save:
-        index.save(arguments.save)
+        exporting.save_or_rescue(
+            index, arguments.save, "fastvec", files(arguments).spare_folders(arguments.save)
+        )
     if arguments.query:
         hits = index.search(" ".join(arguments.query), arguments.topn)
         rows = [{"score": hit.score, "number": hit.number, "sentence": hit.sentence} for hit in hits]
-        output.print_rows(rows, arguments.json)
+        printing.print_rows(rows, arguments.json)

@@ -1,25 +1,24 @@
 """Train word vectors on text."""
 
 import argparse
-import logging
-import os
-import sys
 import time
-from typing import Any
 
-from fastvec.cli import reading, settings, stored
-from fastvec.corpus import TextFiles
+from fastvec.cli import corpus_options, model_options, options, printing, vector_options
+from fastvec.cli.files import Files
 from fastvec.explore import Watch
-from fastvec.io.decoding import read_words
+from fastvec.io.paths import plain_suffix
+from fastvec.io.writing import is_stream
+from fastvec.models import exporting
 from fastvec.models.base import Model
 from fastvec.models.callbacks import CallbackAny2Vec, Evaluate, KeepBest
 from fastvec.training.distributed.cluster import Cluster, cluster_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    reading.add_arguments(parser)
-    stored.add_output(parser)
-    settings.add_arguments(parser, tuple(settings.MODELS))
+    """Add the command's arguments."""
+    corpus_options.add_arguments(parser)
+    vector_options.add_output(parser)
+    model_options.add_arguments(parser, list(model_options.MODEL_CLASSES))
     add = parser.add_argument_group("long runs").add_argument
     add("--checkpoint", metavar="FILE", help="save the run here after each epoch")
     add("--checkpoint-seconds", type=float, metavar="X", help="save it this often instead")
@@ -29,88 +28,144 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--freeze",
         nargs="?",
         const=True,
+        default=False,
         metavar="FILE",
         help="keep the words of --init, or of FILE, unchanged",
     )
-    add("--evaluate", action="append", metavar="SET", help="score each epoch on this file or folder of sets")
+    add(
+        "--evaluate",
+        action="append",
+        default=[],
+        metavar="SET",
+        help="score each epoch on this file or folder of sets",
+    )
     add("--keep-best", action="store_true", help="write the epoch with the best score")
     add("--patience", type=int, metavar="N", help="the same, and stop after N epochs without a better one")
-    add("--watch", metavar="WORD,WORD", help="print these words' neighbours after each epoch")
+    add(
+        "--watch",
+        type=options.comma_separated,
+        metavar="WORD,WORD",
+        help="print these words' neighbours after each epoch",
+    )
     add("--watch-log", metavar="FILE", help="and add them to this file (default: OUTPUT.watch.tsv)")
     add("--distributed", action="store_true", help="train together with the other ranks of mpiexec or srun")
 
 
-def speed_of(model: Model, seconds: float) -> str:
-    epochs = len(model.loss_history) - model._epochs_resumed
-    return (
-        f"{len(model.wv):,} vectors from {model.corpus_total_words:,} words in {seconds:.1f} s "
-        f"({model.corpus_total_words * epochs / seconds / 1e6:.1f} M words/s over {epochs} epochs)"
-    )
+def _keeps_best(arguments: argparse.Namespace) -> bool:
+    return arguments.keep_best or arguments.patience is not None
 
 
-def _callbacks(arguments: argparse.Namespace) -> list[CallbackAny2Vec]:
+def _best_model_path(arguments: argparse.Namespace) -> str | None:
+    """Say where the best epoch waits, so that a resumed run finds it."""
+    if arguments.checkpoint and _keeps_best(arguments):
+        return f"{arguments.checkpoint}.best"
+    return None
+
+
+def _watch_log_path(arguments: argparse.Namespace) -> str | None:
+    if arguments.watch_log is not None:
+        return str(arguments.watch_log)
+    if arguments.watch and not is_stream(arguments.output):
+        return f"{arguments.output}.watch.tsv"
+    return None
+
+
+def files(arguments: argparse.Namespace) -> Files:
+    """Declare what the command reads and writes."""
+    inputs = [
+        *corpus_options.inputs(arguments),
+        *vector_options.inputs(arguments.init),
+        corpus_options.file_if_named(arguments.freeze),
+        *arguments.evaluate,
+    ]
+    outputs = [
+        arguments.output,
+        arguments.checkpoint,
+        _best_model_path(arguments),
+        _watch_log_path(arguments),
+    ]
+    return Files(inputs, outputs)
+
+
+def _output_format(arguments: argparse.Namespace) -> str:
+    if arguments.format is None and arguments.model == "glove" and plain_suffix(arguments.output) == ".txt":
+        return "glove"  # As Stanford's program writes it.
+    model_class = model_options.MODEL_CLASSES[arguments.model]
+    return exporting.choose_format(model_class, arguments.output, arguments.format)
+
+
+class _CheckOutput(CallbackAny2Vec):
+    """Refuses an output that cannot hold the model, once the vocabulary shows its keys and its size."""
+
+    def __init__(self, path: str, format: str, cluster: Cluster) -> None:
+        self._path = path
+        self._format = format
+        self._cluster = cluster
+
+    def on_train_begin(self, model: Model) -> None:
+        self._cluster.broadcast(lambda: exporting.check_save(model, self._path, self._format))
+
+
+def _requested_callbacks(arguments: argparse.Namespace) -> list[CallbackAny2Vec]:
     callbacks: list[CallbackAny2Vec] = []
-    if arguments.keep_best or arguments.patience is not None:
+    if _keeps_best(arguments):
         if not arguments.evaluate:
             raise ValueError("--keep-best and --patience need a score: pass --evaluate SET")
-        path = arguments.checkpoint and f"{arguments.checkpoint}.best"
-        callbacks.append(KeepBest(arguments.evaluate, arguments.patience, path))
+        callbacks.append(KeepBest(arguments.evaluate, arguments.patience, _best_model_path(arguments)))
     elif arguments.evaluate:
         callbacks.append(Evaluate(arguments.evaluate))
     if arguments.watch:
-        log = arguments.watch_log or f"{arguments.output}.watch.tsv"
-        callbacks.append(Watch(stored.listed(arguments.watch), log=log))
+        callbacks.append(Watch(arguments.watch, log=_watch_log_path(arguments)))
+    elif arguments.watch_log is not None:
+        raise ValueError("--watch-log needs words: pass --watch WORD,WORD")
     return callbacks
 
 
-def _check_outputs(arguments: argparse.Namespace) -> None:
-    inputs = [*TextFiles(arguments.corpus).files(), arguments.init or ""]
-    outputs = list(filter(None, [arguments.output, arguments.checkpoint, arguments.watch_log]))
-    if len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise ValueError("the output, the checkpoint and the log must be different files")
-    for path in outputs:
-        stored.check_output(inputs, path)
-    if arguments.format == "fasttext" and arguments.model != "fasttext":
-        raise ValueError("--format fasttext needs --model fasttext")
-
-
-def _train(arguments: argparse.Namespace, cluster: Cluster) -> None:
-    cls, chosen = settings.chosen(arguments)
-    cls(**chosen)  # Refuses wrong settings before the corpus is read.
-    cluster.broadcast(lambda: _check_outputs(arguments))
-    freeze = arguments.freeze
-    options: dict[str, Any] = {
-        "callbacks": _callbacks(arguments),
-        "init": arguments.init,
-        "freeze": read_words(freeze, arguments.encoding) if isinstance(freeze, str) else bool(freeze),
-        **{
-            name: getattr(arguments, name)
-            for name in ("checkpoint", "checkpoint_seconds", "resume", "distributed")
-        },
-    }
-    started = time.perf_counter()
-    model = cls(reading.read_corpus(arguments, cluster), **chosen, **options)
-    seconds = time.perf_counter() - started
-    cluster.broadcast(
-        lambda: stored.write_output(model, arguments, "glove" if arguments.model == "glove" else "text")
+def describe_speed(model: Model, seconds: float) -> str:
+    """Say what the latest run trained, and how fast."""
+    epochs = len(model.loss_history) - model._epochs_resumed
+    millions_per_second = model.corpus_total_words * epochs / seconds / 1e6
+    return (
+        f"{len(model.wv):,} vectors from {model.corpus_total_words:,} words in {seconds:.1f} s "
+        f"({millions_per_second:.1f} M words/s over {epochs} epochs)"
     )
-    if arguments.quiet or cluster.rank:
-        return
+
+
+def _report(arguments: argparse.Namespace, model: Model, seconds: float) -> None:
     if arguments.init:
-        print(
-            "--init covered {words:.1%} of the words, {tokens:.1%} of the tokens".format(
-                **model.init_coverage
-            ),
-            file=sys.stderr,
+        coverage = model.init_coverage
+        printing.note(
+            f"--init covered {coverage['words']:.1%} of the words, {coverage['tokens']:.1%} of the tokens"
         )
     if model.score_history:
-        print("Scores by epoch:", *(f"{score:.4f}" for score in model.score_history), file=sys.stderr)
-    print(f"Wrote {arguments.output}: {speed_of(model, seconds)}", file=sys.stderr)
+        printing.note("Scores by epoch: " + " ".join(f"{score:.4f}" for score in model.score_history))
+    printing.note(f"Wrote {arguments.output}: {describe_speed(model, seconds)}")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Check all that can be checked, then read the corpus, train and write the result."""
     cluster = cluster_for(arguments.distributed)
-    if cluster.rank:
-        logging.getLogger("fastvec").setLevel(logging.WARNING)
-    with cluster.together():
-        _train(arguments, cluster)
+    make_model = model_options.model_maker(arguments)
+    make_model()  # An empty model refuses wrong settings.
+    format = _output_format(arguments)
+    callbacks = [_CheckOutput(arguments.output, format, cluster), *_requested_callbacks(arguments)]
+    freeze = corpus_options.words_if_named(arguments.freeze, arguments.encoding)
+    spare_folders = files(arguments).spare_folders(arguments.output)
+
+    started = time.perf_counter()
+    model = make_model(
+        # A document is a line or a row, so that its number means something to the user.
+        corpus_options.read_corpus(arguments, documents=arguments.model == "doc2vec", cluster=cluster),
+        callbacks=callbacks,
+        init=arguments.init,
+        freeze=freeze,
+        checkpoint=arguments.checkpoint,
+        checkpoint_seconds=arguments.checkpoint_seconds,
+        resume=arguments.resume,
+        distributed=arguments.distributed,
+    )
+    seconds = time.perf_counter() - started
+
+    cluster.broadcast(lambda: exporting.save_or_rescue(model, arguments.output, format, spare_folders))
+    if cluster.rank == 0 and not arguments.quiet:
+        _report(arguments, model, seconds)

@@ -14,6 +14,7 @@ from fastvec.vectors import KeyedVectors
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MAP_SUFFIXES = (*PICTURE_SUFFIXES, ".html")
 DEFAULT_MAP_WORDS = 300
 #: With more epochs than this, a marker on each would hide the curve.
 MAX_MARKED_EPOCHS = 50
@@ -72,7 +73,7 @@ def plot_words(
     >>> [label.get_text() for label in figure.axes[0].texts]
     ['dog', 'cat', 'car']
     """
-    check_picture(path, (*PICTURE_SUFFIXES, ".html"))
+    check_picture(path, MAP_SUFFIXES)
     word_map = make_map(model, words, highlight, count, method, seed)
     if path is not None and plain_suffix(path) == ".html":
         write_page(word_map, path)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import fastvec
-from fastvec.cli import main
+from fastvec.cli import main, similar
 
 ROWS = "man 1 0 0\nking 1 1 0\nwoman 0 0 1\nqueen 0 1 1\n\x1b[2J 0 -1 -1\n"
 
@@ -21,9 +21,11 @@ def run(write, capsys):
 
 
 def test_similar(run):
-    assert (
-        run("similar", "man", "-n", 2) == "query  word   cosine\nman    king   0.7071\nman    woman  0.0000\n"
-    )
+    assert run("similar", "man", "-n", 2).splitlines() == [
+        "query    word      cosine",
+        "man      king      0.7071",
+        "man      woman     0.0000",
+    ]
     assert run("similar", "man", "--json")[-1] == {"query": "man", "word": "\x1b[2J", "cosine": 0}
     assert "\x1b" not in run("similar", "man")
 
@@ -56,3 +58,45 @@ def test_info(run):
     facts = run("info", "--json")
     assert (facts["kind"], facts["keys"], facts["vector_size"]) == ("KeyedVectors", 5, 3)
     assert "vector_size" in run("info")
+
+
+def test_words_that_look_like_numbers_stay_as_they_are_spelled(write, capsys):
+    assert main(["similar", str(write("3 2\n007 1 0\n1e5 1 1\n1.50 0 1\n")), "007"]) == 0
+    assert capsys.readouterr().out.split()[3:] == ["007", "1e5", "0.7071", "007", "1.50", "0.0000"]
+
+
+def test_capitals_find_the_words_of_lower_cased_vectors(run, write, tmp_path):
+    assert run("similar", "King", "--json")[0] == run("similar", "king", "--json")[0] | {"query": "King"}
+    assert run("analogy", "Man", "KING", "Woman", "--json")[0]["word"] == "queen"
+    run("convert", "-o", tmp_path / "v.bin", "--keys", write("Queen\nKing\nemu\n"))
+    assert fastvec.load(tmp_path / "v.bin").index_to_key == ["king", "queen"]
+    run("plot", "-o", tmp_path / "map.svg", "--words", "Man,King", "--highlight", "Queen", "--method", "pca")
+    assert ">queen<" in (tmp_path / "map.svg").read_text()
+
+
+def test_keys_of_which_none_has_a_vector_write_no_file(run, write, tmp_path):
+    assert "none of the 1" in run("convert", "-o", tmp_path / "v.bin", "--keys", write("emu\n"), status=1)
+    assert not (tmp_path / "v.bin").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments", ["similar king", "info", "convert -o copy.txt", "similar king --limit 3"]
+)
+def test_a_flipped_byte_in_a_mapped_file_is_an_error(write, tmp_path, monkeypatch, capsys, arguments):
+    monkeypatch.chdir(tmp_path)
+    vectors = fastvec.load(write(ROWS))
+    vectors.save("v.fastvec")
+    content = bytearray((tmp_path / "v.fastvec").read_bytes())
+    content[content.index(vectors.vectors.tobytes()) + 2] ^= 0x40
+    command, *rest = arguments.split()
+    assert main([command, str(write(bytes(content), "v.fastvec")), *rest]) == 1
+    assert "v.fastvec" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("error", [TypeError("no good"), KeyError("no good")])
+def test_type_and_key_errors_are_one_line(run, monkeypatch, error):
+    def fail(arguments):
+        raise error
+
+    monkeypatch.setattr(similar, "run", fail)
+    assert run("similar", "man", status=1) == "fastvec: no good\n"

@@ -7,7 +7,7 @@ import pytest
 
 from fastvec import GloVe, Word2Vec
 from fastvec.cli import main
-from fastvec.cli.settings import RECIPE
+from fastvec.cli.model_options import RECIPE
 from tests.samples import as_text, topic_sentences
 
 
@@ -38,9 +38,11 @@ def test_glove_writes_stanfords_text(corpus, tmp_path):
         ("absent.txt -o {folder}/v.bin", "absent.txt"),
         ("{corpus} -o {folder}/absent/v.bin", "does not exist"),
         ("{corpus} -o {folder}", "is a folder"),
-        ("{corpus} -o {corpus}", "part of the input"),
+        ("{corpus} -o {corpus}", "overwrite the input"),
         ("{corpus} -o {folder}/v.bin --window 0", "window"),
         ("{corpus} -o {folder}/v.bin --model glove --sg 1", "--sg does not apply"),
+        ("{corpus} -o {folder}/v.bin --format fasttext", "cannot hold Word2Vec"),
+        ("{corpus} -o {folder}/v.bin --watch-log {folder}/log", "needs words"),
         ("{corpus} -o {folder}/v.bin --min-count 9999", "min_count"),
     ],
 )
@@ -63,5 +65,5 @@ def test_demo_finds_sensible_neighbours(capsys):
 
 
 def test_import_loads_nothing_heavy():
-    script = "import sys, fastvec; print({'scipy', 'smart_open', 'tqdm'} & set(sys.modules))"
+    script = "import sys, fastvec.cli; fastvec.cli.build_parser(); print({'scipy', 'smart_open', 'tqdm', 'tabulate', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
