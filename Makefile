@@ -3,12 +3,13 @@ BIN = .venv/bin
 export PATH := $(PATH):$(abspath $(BIN))
 SOURCES = setup.py $(shell find csrc fastvec -name '*.c' -o -name '*.h' -o -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: demo test test-gensim lint test-full sanitize fuzz bench build clean
+.PHONY: demo test test-gensim lint docs test-full sanitize fuzz bench build clean
 
 demo: build
 	$(BIN)/fastvec demo
 
-test: lint test-gensim
+test: lint docs test-gensim
+	$(BIN)/pytest -q --doctest-modules fastvec
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 test-gensim: .venv/dev build
@@ -20,6 +21,10 @@ lint: .venv/dev build
 	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(SOURCES))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The manual, in build/site/. A broken link or a docstring that contradicts its signature fails it.
+docs: .venv/dev build
+	$(BIN)/mkdocs build
 
 # Needs the Debian packages that docs/development.md lists.
 test-full: test
