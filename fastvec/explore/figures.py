@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from fastvec.core.optional import optional_module
+from fastvec.core.transactions import Turns
 from fastvec.io.paths import FilePath, plain_suffix
 from fastvec.io.writing import check_writable, replacing
 
@@ -25,6 +26,9 @@ DEFAULT_FONT = "DejaVu Sans"
 FALLBACK_FONTS = ("Noto Sans", "Arial Unicode", "WenQuanYi", "PingFang", "Hiragino Sans", "Lohit", "Kohinoor")
 #: Words are drawn as they are spelled, never as formulas, and stay text in an SVG file.
 PLAIN_TEXT = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
+
+# Its settings are global, so one thread draws at a time.
+_MATPLOTLIB = Turns()
 
 
 def check_picture(path: FilePath | None, suffixes: Sequence[str] = PICTURE_SUFFIXES) -> None:
@@ -79,7 +83,7 @@ def drawing(
     from matplotlib.figure import Figure
 
     style = PLAIN_TEXT | {"font.family": _font_families(caption + text)}
-    with matplotlib.rc_context(style):
+    with _MATPLOTLIB.lock, matplotlib.rc_context(style):
         figure = Figure(size, dpi=DOTS_PER_INCH, layout="constrained")
         FigureCanvasAgg(figure)
         figure.supxlabel(caption, fontsize=9, color=GREY, wrap=True)
