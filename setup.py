@@ -15,6 +15,7 @@ RUNTIME = Extension("fastvec._cython", ["build/cython/_cython.c"], extra_compile
 
 
 def extension(source: Path) -> Extension:
+    """The module that a .pyx file becomes. One of them holds the C kernels."""
     name = ".".join(source.with_suffix("").parts)
     holds_kernels = name == "fastvec._native.simd"
     return Extension(

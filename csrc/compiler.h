@@ -22,6 +22,7 @@
 #define OPAQUE(pointer)
 #endif
 
+/* A loop whose count the compiler knows, so that its arrays become registers. */
 #define EACH(index, count) UNROLLED for (int index = 0; index < (count); index++)
 
 /* Takes a line from other cores in one trip, where a read and then a write would make two. */

@@ -8,7 +8,7 @@
 
 /* Floats in a cache line, and in the widest vector. Padded rows are a multiple of it. */
 #define FV_LINE 16
-/* The most examples in a block. */
+/* The most examples in a minibatch. */
 #define FV_EXAMPLES 4
 
 /* One member of an example's group of input rows. The row needs no padding or alignment. */
@@ -24,7 +24,7 @@ typedef struct {
     int size;
     float learning_rate;
     int frozen;    /* whether the targets stay as they are */
-    int part_size; /* if not 0, an example's rows have this size and are joined end to end, not summed */
+    int part_size; /* if not 0, an example's rows have this size and are concatenated, not summed */
 
     int examples;
     int input_ends[FV_EXAMPLES]; /* where each example's inputs end, and the next one's begin */
@@ -40,7 +40,7 @@ typedef struct {
     float *hidden;
     float *partial_scores;
     float *steps;
-} fv_block;
+} fv_minibatch;
 
 /* A GloVe row is its weights, padded with zeros, and then as many AdaGrad sums. The weights begin
  * with (bias, 1) for a word and (1, bias) for a context, so that one dot product adds both biases. */
@@ -64,11 +64,11 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    /* One gradient step on all the examples of a block. Returns their loss. */
-    float (*predict)(const fv_block *block);
+    /* One gradient step on all the examples of a minibatch. Returns their loss. */
+    float (*predict)(const fv_minibatch *batch);
     /* Its first and last parts alone: the inputs summed into `hidden`, and `hidden` added to the inputs. */
-    void (*gather)(const fv_block *block);
-    void (*scatter)(const fv_block *block);
+    void (*gather)(const fv_minibatch *batch);
+    void (*scatter)(const fv_minibatch *batch);
     /* One AdaGrad step of GloVe for each pair of a tile. Returns their cost. */
     double (*factorize)(const fv_tile *tile);
     /* The cosine of a unit vector with each row; 0 for a row of zeros. */

@@ -2,8 +2,11 @@
 
 /* exp(-x) for x >= 0, within 1e-5: four Taylor terms of exp(-x / 32), squared five times. */
 INLINE vec exp_of_minus(vec x) {
-    vec y = vec_mul(vec_min(x, vec_set(16)), vec_set(-1.0f / 32)), one = vec_set(1);
-    vec power = vec_fma(vec_fma(vec_fma(y, vec_set(1.0f / 6), vec_set(0.5f)), y, one), y, one);
+    vec y = vec_mul(vec_min(x, vec_set(16)), vec_set(-1.0f / 32));
+    vec one = vec_set(1);
+    vec power = vec_fma(y, vec_set(1.0f / 6), vec_set(0.5f));
+    power = vec_fma(power, y, one);
+    power = vec_fma(power, y, one);
     UNROLLED for (int i = 0; i < 5; i++) power = vec_mul(power, power);
     return power;
 }

@@ -1,3 +1,4 @@
+/* The kernels for AVX2 with FMA. */
 #include <math.h>
 
 #include "../compiler.h"

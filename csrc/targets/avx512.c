@@ -1,3 +1,4 @@
+/* The kernels for AVX-512F. */
 #include <math.h>
 
 #include "../compiler.h"

@@ -1,3 +1,4 @@
+/* The kernels for 64-bit Arm. */
 #include <math.h>
 
 #include "../compiler.h"

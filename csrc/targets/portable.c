@@ -1,3 +1,4 @@
+/* The kernels in plain C, for any processor. */
 #include "../compiler.h"
 #include "../kernels.h"
 #include "../simd/portable.h"

@@ -1,3 +1,5 @@
+"""Scaling vectors to length 1."""
+
 from typing import Any
 
 from numpy.typing import NDArray

@@ -8,27 +8,40 @@ from fastvec._native.dots cimport dot
 
 from numpy import ascontiguousarray, dtype, empty_like
 
-cdef object SINGLE = dtype("float32"), DOUBLE = dtype("float64")
+cdef object SINGLE = dtype("float32")
+cdef object DOUBLE = dtype("float64")
 
 
 cdef void scale(const floating *rows, floating *units, Py_ssize_t count, Py_ssize_t size) noexcept nogil:
-    cdef Py_ssize_t _, at
+    """Divide each of `count` rows by its length, unless that is 0."""
+    cdef Py_ssize_t _, column
     cdef floating length
     for _ in range(count):
         length = <floating>sqrt(dot(rows, rows, size))
-        length = 1 if length == 0 else length
-        for at in range(size):
-            units[at] = rows[at] / length
-        rows, units = rows + size, units + size
+        if length == 0:
+            length = 1
+        for column in range(size):
+            units[column] = rows[column] / length
+        rows += size
+        units += size
+
+
+cdef bint fits_single(kind) except -1:
+    """Whether float32 holds every value of a dtype exactly."""
+    if kind is SINGLE:
+        return True
+    return kind.itemsize <= (4 if kind.kind == "f" else 2)
 
 
 def unit_rows(matrix):
-    """A vector, or each row, scaled to length 1. A row of zeros stays as it is."""
-    kind = matrix.dtype
-    cdef bint single = kind is SINGLE or kind.itemsize <= (4 if kind.kind == "f" else 2)
+    """A vector, or each row of an array, scaled to length 1. A row of zeros stays as it is."""
+    cdef bint single = fits_single(matrix.dtype)
     rows = ascontiguousarray(matrix, SINGLE if single else DOUBLE)
-    rows, units = rows if rows.flags.aligned else rows.copy(), empty_like(rows)
+    if not rows.flags.aligned:
+        rows = rows.copy()
+    units = empty_like(rows)
     cdef Py_ssize_t size = max(rows.shape[rows.ndim - 1], 1)
+    # Plain buffers, since taking two memoryviews would cost more than scaling one vector.
     cdef Py_buffer source, target
     PyObject_GetBuffer(rows, &source, PyBUF_SIMPLE)
     PyObject_GetBuffer(units, &target, PyBUF_SIMPLE)

@@ -1,3 +1,5 @@
+"""The C kernels, as Cython sees them. kernels.h explains each field."""
+
 from libc.stdint cimport uint16_t
 
 
@@ -17,7 +19,7 @@ cdef extern from "kernels.h" nogil:
         float weight
         float rate
 
-    ctypedef struct fv_block:
+    ctypedef struct fv_minibatch:
         int size
         float learning_rate
         bint frozen
@@ -51,9 +53,9 @@ cdef extern from "kernels.h" nogil:
 
     ctypedef struct fv_kernels:
         const char *name
-        float (*predict)(const fv_block *block) noexcept nogil
-        void (*gather)(const fv_block *block) noexcept nogil
-        void (*scatter)(const fv_block *block) noexcept nogil
+        float (*predict)(const fv_minibatch *minibatch) noexcept nogil
+        void (*gather)(const fv_minibatch *minibatch) noexcept nogil
+        void (*scatter)(const fv_minibatch *minibatch) noexcept nogil
         double (*factorize)(const fv_tile *tile) noexcept nogil
         void (*cosines)(
             const float *rows, size_t count, int size, const float *unit, float *out

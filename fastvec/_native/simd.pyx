@@ -10,6 +10,7 @@ cdef const fv_kernels *chosen = fv_supported_kernels(0)
 
 
 cdef const fv_kernels *kernels() noexcept nogil:
+    """The kernels of the instruction set in use."""
     return chosen
 
 
@@ -27,7 +28,7 @@ def active():
 
 
 def use(name):
-    """Run on the named instruction set from now on."""
+    """Run on the named instruction set from now on. Raises ValueError unless it is supported."""
     global chosen
     names = supported()
     if name not in names:

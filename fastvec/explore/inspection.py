@@ -1,8 +1,7 @@
 """What the trainer sees, written out for people."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from itertools import islice
 
 import numpy as np
 
@@ -13,9 +12,7 @@ from fastvec.corpus.sources import Respelled
 from fastvec.explore.tables import made_folder, write_table
 from fastvec.io.paths import FilePath
 from fastvec.models import Doc2Vec, Word2Vec
-from fastvec.training.distributed.cluster import ALONE
-from fastvec.training.predictive.job import PredictiveJob
-from fastvec.training.predictive.sampling import SamplingCache
+from fastvec.training.predictive.recording import recorded_examples
 
 FILES = (
     "counts.tsv", "dictionary.tsv", "disregarded.tsv", "ids.txt", "unknown.txt", "start.txt", "samples.tsv",
@@ -23,26 +20,13 @@ FILES = (
 
 
 def _samples(model: Word2Vec, corpus: Corpus, count: int) -> Iterator[list[str]]:
-    """Runs the first chunks of the first epoch as one worker would, with blocks recorded, not trained."""
-    weights, keys = replace(model._weights(), ngrams=None, tree_output=None), model.wv.index_to_key
-    log: list[Any] = []
-    job = PredictiveJob(model._settings(model.epochs, model.alpha, None), 1, ALONE, SamplingCache())
-    plan = job.plan(0, corpus, weights, log)
-
-    def word(matrix: Any, address: int) -> str:
-        return str(keys[(address - matrix.ctypes.data) // matrix.strides[0]])
-
-    for task in plan.stages[0]:
-        plan.run(0, task)
-        for addresses, targets in log:
-            inputs = " ".join(word(weights.words.vectors, address) for address in addresses)
-            met = [(word(weights.negative_output, at), hits) for at, trials, hits in targets if trials > 1e-4]
-            negatives = " ".join(target for target, hits in met if not hits)
-            for predicted in (target for target, hits in met if hits):
-                if (count := count - 1) < 0:
-                    return
-                yield [inputs, predicted, negatives] if model.sg else [predicted, inputs, negatives]
-        log.clear()
+    keys = model.wv.index_to_key
+    examples = recorded_examples(corpus, model._weights(), model._settings(model.epochs, model.alpha, None))
+    for example in islice(examples, count):
+        inputs = " ".join(str(keys[row]) for row in example.inputs)
+        predicted = str(keys[example.predicted])
+        negatives = " ".join(str(keys[row]) for row in example.noise)
+        yield [inputs, predicted, negatives] if model.sg else [predicted, inputs, negatives]
 
 
 def inspect_training(model: Word2Vec, corpus: Corpus, folder: FilePath, samples: int = 1000) -> None:

@@ -1,42 +1,73 @@
-"""Runs any model's training: threads, epochs, progress, pauses and the check for divergence."""
+"""Runs the epochs of any model: on threads and ranks, with progress, pauses and a check for divergence.
+
+A job plans an epoch as numbered tasks, and the driver runs them. The loop over epochs is the caller's::
+
+    with Driver(workers, epochs, progress, cluster, position, job.unit) as driver:
+        while position.epoch < epochs:
+            plan = job.plan(position.epoch, ...)
+            while (tally := driver.run_epoch(plan, deadline)) is None:
+                save_a_checkpoint()
+                deadline.restart()
+            position.end_epoch(tally)
+"""
 
 import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from threading import Condition, RLock
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
+from fastvec.core.threads import run_on_threads
 from fastvec.training.distributed.cluster import Cluster
 from fastvec.training.progress import Progress
+from fastvec.training.tasks import TaskQueue
 
 # Untrained models start near 5 and fall from there, whatever the data.
 DIVERGED_LOSS = 1e6
+# Ranks can pause only when they meet, so a run that has a deadline meets at least this often.
+MEETING_SECONDS = 2.0
 
 
 class TrainingDivergedError(RuntimeError):
-    def __init__(self) -> None:
-        super().__init__(
-            "training diverged: the weights grew far too large and are of no use. "
-            "Train a new model with a lower alpha."
-        )
+    """Training made the weights so large that they are of no use. A lower `alpha` prevents that.
+
+    Parameters
+    ----------
+    message : str, optional
+        The text of the error, which by default says the above.
+    """
+
+    def __init__(
+        self,
+        message: str = "training diverged: the weights grew far too large and are of no use. "
+        "Train a new model with a lower alpha.",
+    ) -> None:
+        super().__init__(message)
 
 
 class Tally(NamedTuple):
-    """What some work added up to. `read` counts its units, and `trained` those that were not dropped."""
+    """What some work added up to."""
 
     loss: float = 0.0
     predictions: int = 0
+    #: The units of work, such as tokens, that were not dropped.
     trained: int = 0
+    #: All units of work.
     read: int = 0
 
     def plus(self, other: "Tally") -> "Tally":
-        return Tally(self[0] + other[0], self[1] + other[1], self[2] + other[2], self[3] + other[3])
+        """The tally of both pieces of work."""
+        return Tally(
+            loss=self.loss + other.loss,
+            predictions=self.predictions + other.predictions,
+            trained=self.trained + other.trained,
+            read=self.read + other.read,
+        )
 
     @property
     def mean_loss(self) -> float:
+        """The loss of a prediction."""
         return self.loss / max(self.predictions, 1)
 
 
@@ -46,6 +77,7 @@ class Position:
 
     epoch: int = 0
     stage: int = 0
+    #: How many of the stage's tasks have ended.
     task: int = 0
     #: The epochs that have ended, on all ranks.
     total: Tally = field(default_factory=Tally)
@@ -63,15 +95,20 @@ class Position:
 
 
 class Plan(NamedTuple):
-    """One epoch. Stages run one after another, and the tasks of a stage at the same time."""
+    """One rank's part of an epoch. Stages run one after another, and the tasks of a stage side by side."""
 
+    #: The units of work in all its tasks.
     size: int
-    stages: Sequence[Sequence[Any]]
-    run: Callable[[int, Any], Tally]  # Takes the worker's number and a task; releases the GIL.
+    #: The numbers of each stage's tasks.
+    stages: Sequence[range]
+    #: Takes the numbers of a worker and of a task, and runs that task without the GIL.
+    run: Callable[[int, int], Tally]
+    #: A task's mean loss from which training counts as diverged.
     diverged_loss: float = DIVERGED_LOSS
-    # With several ranks: takes the stage that has ended, and whether all must now have the same weights.
-    exchange: Callable[[int, bool], None] = lambda stage, settle: None
-    # Tasks that lie this many places apart, or more, never run at the same time.
+    #: Takes the number of a stage, and whether all ranks must now hold the same weights. It is called
+    #: when that stage has ended, and before a pause within it.
+    exchange: Callable[[int, bool], None] | None = None
+    #: Tasks that lie this many places apart, or more, never run at the same time.
     overlap: float = math.inf
 
 
@@ -104,37 +141,6 @@ class Deadline:
         return any(cluster.all_gather(self.passed_here()))
 
 
-class _Line:
-    """Hands out tasks in order, each once those that are `overlap` or more places ahead of it have ended."""
-
-    def __init__(self, length: int, overlap: float) -> None:
-        self._length, self._overlap, self._next = length, overlap, 0
-        self._under_way: dict[int, int] = {}
-        # Entered directly, since Ctrl-C within the condition's own __enter__ could leave it held.
-        self._lock = RLock()
-        self._changed = Condition(self._lock)
-
-    def _may_go_on(self) -> bool:
-        oldest = min(self._under_way.values(), default=self._next)
-        return self._next >= self._length or self._next - oldest < self._overlap
-
-    def take(self, worker: int) -> int | None:
-        """End this worker's task, and give it the number of another if any is left."""
-        with self._lock:
-            self._under_way.pop(worker, None)
-            self._changed.notify_all()
-            self._changed.wait_for(self._may_go_on)
-            if self._next >= self._length:
-                return None
-            self._under_way[worker], self._next = self._next, self._next + 1
-            return self._under_way[worker]
-
-    def close(self) -> None:
-        with self._lock:
-            self._length = 0
-            self._changed.notify_all()
-
-
 class Driver:
     """Runs the epochs of one run, within a `with` block.
 
@@ -163,16 +169,16 @@ class Driver:
         position: Position,
         unit: str,
     ) -> None:
-        self.workers, self.cluster, self.position = workers, cluster, position
-        self._progress = Progress(epochs, unit, progress, cluster.rank, position != Position())
-        self._pool = ThreadPoolExecutor(workers, thread_name_prefix="fastvec")
+        self._workers = workers
+        self._cluster = cluster
+        self._position = position
+        self._progress = Progress(epochs, unit, progress, cluster.rank, resumed=position != Position())
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._progress.close()
-        self._pool.shutdown()
 
     def run_epoch(self, plan: Plan, deadline: Deadline | None = None) -> Tally | None:
         """Run what is left of the current epoch, and return its tally over all ranks.
@@ -180,73 +186,71 @@ class Driver:
         Returns None if it paused because `deadline` passed. Then no task is under way, the position is
         exact, all ranks hold the same weights, and another call with the same plan goes on.
         """
-        at, ranks = self.position, self.cluster.size
+        position = self._position
+        while position.stage < len(plan.stages):
+            self._run_tasks(plan, self._time_to_meet(deadline))
+            stage_ended = position.task >= len(plan.stages[position.stage])
+            pausing = False
+            if deadline is not None:
+                stage_ended = all(self._cluster.all_gather(stage_ended))
+                pausing = deadline.passed(self._cluster)
+            epoch_ended = stage_ended and position.stage == len(plan.stages) - 1
 
-        def record(done: Tally) -> None:
-            if not done.mean_loss < plan.diverged_loss:
-                raise TrainingDivergedError
-            at.tally = at.tally.plus(done)
-            at.losses.append(done.loss)
-            read = at.total.read + at.tally.read * ranks
-            self._progress.update(at.epoch, at.tally.read / max(plan.size, 1), read, at.tally.mean_loss)
-
-        while at.stage < len(plan.stages):
-            tasks = plan.stages[at.stage]
-            # Ranks can pause only where they meet, between stages.
-            at.task += self._run_tasks(tasks[at.task :], plan, record, None if ranks > 1 else deadline)
-            pause, last = deadline is not None and deadline.passed(self.cluster), False
-            if at.task >= len(tasks):
-                last = at.stage + 1 == len(plan.stages)
-                plan.exchange(at.stage, pause or last)
-                at.stage, at.task = at.stage + 1, 0
-            if pause and not last:
+            if plan.exchange is not None and (stage_ended or pausing):
+                plan.exchange(position.stage, pausing or epoch_ended)
+            if stage_ended:
+                position.stage += 1
+                position.task = 0
+            if pausing and not epoch_ended:
                 return None
-        # The same whatever order the tasks ended in.
-        tally = self.cluster.reduce(at.tally._replace(loss=math.fsum(at.losses)), Tally.plus)
-        self._progress.update(at.epoch, 1.0, at.total.read + tally.read, tally.mean_loss, ended=True)
-        return tally
+        return self._epoch_tally()
 
-    def _run_tasks(
-        self,
-        tasks: Sequence[Any],
-        plan: Plan,
-        record: Callable[[Tally], None],
-        deadline: Deadline | None,
-    ) -> int:
-        """Run the first tasks, as many as there is time for, and return their number.
+    def _time_to_meet(self, deadline: Deadline | None) -> Deadline:
+        """When this rank stops taking tasks, to see whether the run is to pause."""
+        if deadline is None:
+            return Deadline(None)
+        return deadline if self._cluster.size == 1 else Deadline(MEETING_SECONDS)
 
-        The calling thread works too, and meets Ctrl-C between two short tasks.
+    def _run_tasks(self, plan: Plan, until: Deadline) -> None:
+        """Run the stage's next tasks: at least one, and as many as there is time for.
+
+        The calling thread works too, and so hears Ctrl-C between two short tasks.
         """
-        line = _Line(len(tasks), plan.overlap)
-        finished: deque[Tally] = deque()
-        recorded = 0
+        tasks = plan.stages[self._position.stage][self._position.task :]
+        queue = TaskQueue(tasks, plan.overlap)
+        ended: deque[Tally] = deque()
 
-        def record_finished() -> None:
-            nonlocal recorded
-            while finished:
-                record(finished.popleft())
-                recorded += 1
+        def record_ended() -> None:
+            while ended:
+                self._record(ended.popleft(), plan)
 
         def work(worker: int) -> None:
-            try:
-                while (number := line.take(worker)) is not None:
-                    finished.append(plan.run(worker, tasks[number]))
-                    if worker == 0:
-                        record_finished()
-                    if deadline is not None and deadline.passed_here():
-                        return
-            finally:
-                line.close()
+            while (task := queue.take(worker)) is not None:
+                ended.append(plan.run(worker, task))
+                if worker == 0:
+                    record_ended()
+                if until.passed_here():
+                    return
 
-        helpers = []
-        try:
-            helpers += [self._pool.submit(work, n) for n in range(1, min(self.workers, len(tasks)))]
-            work(0)
-        finally:
-            line.close()
-            if helpers:
-                wait(helpers)
-        for helper in helpers:
-            helper.result()
-        record_finished()
-        return recorded
+        run_on_threads(work, int(min(self._workers, len(tasks), plan.overlap)), queue.close)
+        record_ended()
+
+    def _record(self, task: Tally, plan: Plan) -> None:
+        if not task.mean_loss < plan.diverged_loss:  # NaN too.
+            raise TrainingDivergedError
+        position = self._position
+        position.task += 1
+        position.tally = position.tally.plus(task)
+        position.losses.append(task.loss)
+        fraction = position.tally.read / max(plan.size, 1)
+        read_by_all = position.total.read + position.tally.read * self._cluster.size
+        self._progress.update(position.epoch, fraction, read_by_all, position.tally.mean_loss)
+
+    def _epoch_tally(self) -> Tally:
+        position = self._position
+        # An exact sum is the same whatever order the tasks ended in.
+        own = position.tally._replace(loss=math.fsum(position.losses))
+        tally = self._cluster.reduce(own, Tally.plus)
+        read_by_all = position.total.read + tally.read
+        self._progress.update(position.epoch, 1.0, read_by_all, tally.mean_loss, epoch_ended=True)
+        return tally

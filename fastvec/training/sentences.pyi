@@ -1,9 +1,11 @@
-from numpy.typing import ArrayLike
+"""A chunk of the corpus as a model sees it."""
 
-from fastvec.core.arrays import Ids
-from fastvec.corpus import Corpus
+import numpy as np
+from numpy.typing import NDArray
 
-def subsampling_table(rows: Ids, keep_probabilities: ArrayLike) -> Ids: ...
+from fastvec.core.arrays import Ids, Longs
+
+def subsampling_table(rows: Ids, keep_probabilities: NDArray[np.float64]) -> Ids: ...
 
 class Sentences:
-    def __init__(self, corpus: Corpus, fates: Ids, reach: int, chunk_tokens: int) -> None: ...
+    def __init__(self, ids: Ids, offsets: Longs, table: Ids, reach: int, most_tokens: int) -> None: ...

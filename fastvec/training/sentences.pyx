@@ -1,4 +1,4 @@
-"""A chunk of the corpus as the model sees it: words dropped, and the gaps closed."""
+"""A chunk of the corpus as a model sees it: unknown and subsampled words dropped, and the gaps closed."""
 
 cimport cython
 
@@ -8,74 +8,124 @@ from fastvec._native.simd cimport fv_prefetch
 import numpy as np
 
 cdef enum:
-    FATES_AHEAD = 32
+    # The columns of a subsampling table.
+    ROW = 0
+    THRESHOLD = 1
+    PREFETCH_DISTANCE = 32
 
 
 def subsampling_table(rows, keep_probabilities):
-    """For each corpus id: its row, and the largest 31 random bits that keep it (-1 if it has no row)."""
-    thresholds = (np.minimum(keep_probabilities[rows], 1) * 2**31 - 1).astype(np.int32)
-    return np.stack([np.maximum(rows, 0), np.where(rows >= 0, thresholds, -1)], 1).astype(np.int32)
+    """What becomes of each of a corpus's ids, from its row (or -1) and its probability of being kept.
+
+    The table has the row, and the largest 31 random bits that keep a token; -1 keeps none.
+    """
+    thresholds = (np.minimum(keep_probabilities, 1) * 2**31 - 1).astype(np.int32)
+    table = np.empty((len(rows), 2), np.int32)
+    table[:, <int>ROW] = np.maximum(rows, 0)
+    table[:, <int>THRESHOLD] = np.where(rows >= 0, thresholds, -1)
+    return table
 
 
 @cython.final
 cdef class Sentences:
-    """A token's fate depends only on its position, so chunks agree about the words at their borders.
+    """One thread's reader of chunks.
 
-    `reach` is how many words beyond a border must be in sight. Positions count from `origin`.
+    Whether a token is kept depends only on its position, so chunks agree about the words at their borders.
+
+    Parameters
+    ----------
+    ids, offsets
+        The corpus: sentence n is `ids[offsets[n]:offsets[n + 1]]`.
+    table
+        From `subsampling_table`.
+    reach
+        How many words beyond a border of a chunk must be visible.
+    most_tokens
+        The length of the longest chunk.
     """
 
-    def __init__(self, corpus, const int32_t[:, ::1] fates, int reach, int chunk_tokens):
-        self.ids, self.offsets, self.fates, self.reach = corpus.ids, corpus.offsets, fates, reach
-        self.store = np.zeros(chunk_tokens + 2 * <int64_t>reach + LOOKAHEAD, np.int32)
-        self.kept_before = np.zeros(chunk_tokens + 1, np.int32)
-        self.words = &self.store[reach]
+    def __init__(self, ids, offsets, table, int reach, int most_tokens):
+        self.ids = ids
+        self.offsets = offsets
+        self.table = table
+        self.reach = reach
+        self.most_tokens = most_tokens
+        self.buffer = np.zeros(most_tokens + 2 * <int64_t>reach + LOOKAHEAD, np.int32)
+        self.words = &self.buffer[reach]
+        self.kept_before = np.zeros(most_tokens + 1, np.int32)
 
-    cdef inline int keep(self, int64_t position, int slot) noexcept nogil:
-        """Put a token's row in a slot, and say whether it stays there."""
-        cdef const int32_t *fate = &self.fates[0, 0] + 2 * <int64_t>self.ids[position]
-        self.words[slot] = fate[0]
-        return <int32_t>(random_at(self.stream, position - self.origin) >> 33) <= fate[1]
+    cdef inline bint keep(self, int64_t position, int slot) noexcept nogil:
+        """Put a token's row in a slot of `words`, and say whether it stays there.
 
-    cdef void load(self, uint64_t stream, int64_t start, int64_t stop) noexcept nogil:
-        cdef int64_t low = 0, high = self.offsets.shape[0] - 1, middle, at
-        cdef int count = 0
+        Callers add the answer to their slot, since a branch on it could not be predicted.
+        """
+        cdef const int32_t *entry = &self.table[0, 0] + 2 * <int64_t>self.ids[position]
+        cdef int32_t draw = random_at(self.stream, position - self.origin) >> 33
+        self.words[slot] = entry[ROW]
+        return draw <= entry[THRESHOLD]
+
+    cdef inline int64_t sentence_at(self, int64_t position) noexcept nogil:
+        """The number of the sentence that holds a token."""
+        cdef int64_t low = 0
+        cdef int64_t high = self.offsets.shape[0] - 1
+        cdef int64_t middle
         while high - low > 1:
             middle = (low + high) // 2
-            low, high = (middle, high) if self.offsets[middle] <= start else (low, middle)
-        self.stream, self.start, self.stop, self.number = stream, start, stop, low
-        for at in range(start, stop):
-            fv_prefetch(&self.fates[self.ids[min(at + FATES_AHEAD, stop - 1)], 0])
-            count += self.keep(at, count)
-            self.kept_before[at - start + 1] = count
-        self.count = count
+            if self.offsets[middle] <= position:
+                low = middle
+            else:
+                high = middle
+        return low
+
+    cdef void load(self, uint64_t stream, int64_t start, int64_t stop) noexcept nogil:
+        """Subsample the tokens from `start` up to `stop`, with the random draws of `stream`."""
+        cdef int64_t position
+        cdef int kept = 0
+        self.stream = stream
+        self.start = start
+        self.stop = stop
+        self.next_number = self.sentence_at(start)
+        for position in range(start, stop):
+            fv_prefetch(&self.table[self.ids[min(position + PREFETCH_DISTANCE, stop - 1)], 0])
+            kept += self.keep(position, kept)
+            self.kept_before[position - start + 1] = kept
+        self.kept = kept
 
     cdef uint64_t fingerprint(self, int64_t start, int64_t stop) noexcept nogil:
         """A hash of the rows of these tokens, or 0 if none has a row."""
         cdef uint64_t value = 0
-        cdef int64_t at
-        for at in range(start, stop):
-            if self.fates[self.ids[at], 1] >= 0:
-                value = mix(value + self.fates[self.ids[at], 0]) | 1
+        cdef int64_t position
+        for position in range(start, stop):
+            if self.table[self.ids[position], <int>THRESHOLD] >= 0:
+                value = mix(value + self.table[self.ids[position], <int>ROW]) | 1
         return value
 
+    cdef inline void look_past_borders(self, Sentence *sentence) noexcept nogil:
+        """Make those of its words visible that lie outside the chunk, but within reach."""
+        cdef int64_t position = self.start
+        sentence.visible_start = sentence.start
+        while position > self.offsets[sentence.number] and sentence.visible_start > -self.reach:
+            position -= 1
+            sentence.visible_start -= self.keep(position, sentence.visible_start - 1)
+
+        position = self.stop
+        sentence.visible_stop = sentence.stop
+        while position < self.offsets[sentence.number + 1] and sentence.visible_stop < self.kept + self.reach:
+            sentence.visible_stop += self.keep(position, sentence.visible_stop)
+            position += 1
+
     cdef bint next(self, Sentence *sentence) noexcept nogil:
-        """Find the chunk's next sentence that has a word to train, if there is one."""
-        cdef int64_t begin, end, at
-        while self.offsets[self.number] < self.stop:
-            begin, end = self.offsets[self.number], self.offsets[self.number + 1]
-            sentence.number = self.number
-            sentence.lowest = sentence.first = self.kept_before[max(begin, self.start) - self.start]
-            sentence.beyond = sentence.last = self.kept_before[min(end, self.stop) - self.start]
-            self.number += 1
-            if sentence.first == sentence.last:
-                continue
-            at = self.start
-            while at > begin and sentence.lowest > -self.reach:
-                at -= 1
-                sentence.lowest -= self.keep(at, sentence.lowest - 1)
-            at = self.stop
-            while at < end and sentence.beyond < self.count + self.reach:
-                sentence.beyond += self.keep(at, sentence.beyond)
-                at += 1
-            return True
+        """Fill in the chunk's next sentence that has a word to train, and say whether there was one."""
+        cdef int64_t first_token, stop_token
+        sentence.words = self.words
+        while self.offsets[self.next_number] < self.stop:
+            sentence.number = self.next_number
+            self.next_number += 1
+            first_token = max(self.offsets[sentence.number], self.start)
+            stop_token = min(self.offsets[sentence.number + 1], self.stop)
+            sentence.start = self.kept_before[first_token - self.start]
+            sentence.stop = self.kept_before[stop_token - self.start]
+            if sentence.start < sentence.stop:
+                self.look_past_borders(sentence)
+                return True
         return False

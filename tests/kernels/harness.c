@@ -34,25 +34,25 @@ static void run_predict(int size) {
     float *inputs = take(input_rows * size), *targets = take(target_rows * padded(size));
     fv_input members[64];
     float *chosen[64];
-    fv_block block = {.size = size, .inputs = members, .targets = chosen};
-    block.learning_rate = *take(1);
-    block.examples = take_int();
-    for (int e = 0; e < block.examples; e++) {
+    fv_minibatch batch = {.size = size, .inputs = members, .targets = chosen};
+    batch.learning_rate = *take(1);
+    batch.examples = take_int();
+    for (int e = 0; e < batch.examples; e++) {
         for (int left = take_int(); left; left--) {
             float *member = take(3);
             members[count++] = (fv_input){inputs + (int)member[0] * size, member[1], member[2]};
         }
-        block.input_ends[e] = count;
+        batch.input_ends[e] = count;
     }
-    block.target_count = take_int();
-    for (int t = 0; t < block.target_count; t++) chosen[t] = targets + take_int() * padded(size);
-    int pairs = block.target_count * block.examples;
-    block.trials = take(pairs);
-    block.hits = take(pairs);
-    block.hidden = zeros(FV_EXAMPLES * padded(size));
-    block.partial_scores = zeros((pairs + FV_LINE) * FV_LINE);
-    block.steps = zeros(pairs + FV_LINE);
-    float loss = predict(&block);
+    batch.target_count = take_int();
+    for (int t = 0; t < batch.target_count; t++) chosen[t] = targets + take_int() * padded(size);
+    int pairs = batch.target_count * batch.examples;
+    batch.trials = take(pairs);
+    batch.hits = take(pairs);
+    batch.hidden = zeros(FV_EXAMPLES * padded(size));
+    batch.partial_scores = zeros((pairs + FV_LINE) * FV_LINE);
+    batch.steps = zeros(pairs + FV_LINE);
+    float loss = predict(&batch);
     give(inputs, input_rows * size);
     give(targets, target_rows * padded(size));
     give(&loss, 1);

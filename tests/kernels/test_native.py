@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from fastvec.training.glove.fitting import PAIR, Fitter
+from fastvec.training.glove.fitting import PAIR, TileTrainer
 from fastvec.training.predictive.minibatch import step_once
 from fastvec.vectors.nearest import cosines
 from tests.kernels.reference import (
@@ -28,7 +28,7 @@ def test_step_with_saturated_scores(instruction_set):
 
 
 def glove_steps(size, words, contexts, pairs, rate, x_max, power):
-    return Fitter(words, contexts, size, 1, x_max, power).fit_in_order(np.array(pairs, PAIR), rate)
+    return TileTrainer(words, contexts, size, 1, x_max, power, rate).train_in_order(np.array(pairs, PAIR))
 
 
 def test_glove_steps_match_reference(instruction_set):

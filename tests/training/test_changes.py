@@ -33,7 +33,7 @@ def test_merging_matches_numpy(size):
     messages = np.empty((4, 25, size + EXTRA_COLUMNS), np.float32)
     for rank, message in zip(ranks, messages, strict=True):
         rank.write(5, axis, message)
-    ranks[0].apply(5, axis, messages.sum(axis=0), GAINS)
+    ranks[0].apply(5, axis, messages.sum(axis=0), *GAINS)
     np.testing.assert_allclose(matrices[0], expected, atol=2e-3)
     ranks[0].write(5, axis, messages[0])
     assert not messages[0].any()

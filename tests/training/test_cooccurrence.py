@@ -109,7 +109,7 @@ def test_memory_sizes():
 
 def test_own_matrix_keeps_its_values():
     given = scipy.sparse.coo_array(([1, 2, 0, 4], ([0, 0, 1, 2], [1, 1, 1, 0])), shape=(3, 3))
-    matrix = Cooccurrence.from_scipy(given, "abc")
+    matrix = Cooccurrence.from_scipy(given, ["a", "b", "c"])
     assert (matrix.words, matrix.nnz) == (["a", "b", "c"], 2)
     assert np.array_equal(matrix.to_scipy().toarray(), given.toarray())
 
@@ -120,7 +120,7 @@ def test_own_matrix_keeps_its_values():
         ([[0, -1], [1, 0]], None, r"-1 at \(0, 1\)"),
         ([[0, 1], [np.nan, 0]], None, r"nan at \(1, 0\)"),
         ([[0, 1, 2]], None, "shape"),
-        ([[0, 1], [1, 0]], "aa", "distinct"),
+        ([[0, 1], [1, 0]], ["a", "a"], "distinct"),
     ],
 )
 def test_wrong_matrix_is_refused(dense, words, cause):

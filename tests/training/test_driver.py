@@ -5,7 +5,7 @@ import pytest
 
 from fastvec.training.distributed.cluster import ALONE
 from fastvec.training.driver import Driver, Plan, Position, Tally
-from fastvec.training.glove.dealing import Rotation
+from fastvec.training.glove.rotation import Rotation
 
 
 def drive(plan):
@@ -37,8 +37,8 @@ def test_failing_task_releases_the_waiting_ones():
 
 @pytest.mark.parametrize("groups", [1, 2, 3, 9])
 def test_tiles_that_may_run_together_share_no_row(groups):
-    rotation = Rotation(ALONE, groups, [], np.random.default_rng(0))
-    (tiles,) = rotation.stages
+    rotation = Rotation(ALONE, groups, None, None, np.random.default_rng(0))
+    tiles = rotation.tiles
     assert len(set(tiles)) == len(tiles) == groups**2
     for start in range(len(tiles)):
         for side in zip(*tiles[start : start + rotation.overlap], strict=True):

@@ -8,6 +8,7 @@ import pytest
 from fastvec import Word2Vec
 from fastvec.training.predictive import job as predictive
 from fastvec.training.predictive import tuning
+from fastvec.training.predictive.tables import huffman_paths
 
 ALPHA, WINDOW, NEGATIVE = 1e-4, 3, 3
 
@@ -26,7 +27,7 @@ def targets_of(model, word):
         if word != 0:
             yield "syn1neg", 0, 0, NEGATIVE
     if model.hs:
-        starts, steps = model._paths
+        starts, steps = huffman_paths(model.wv.expandos["count"])
         yield from (("syn1", step >> 1, 1 - step % 2, 1) for step in steps[starts[word] : starts[word + 1]])
 
 
@@ -62,22 +63,24 @@ def gradient(model, corpus, weights):
 @pytest.mark.parametrize(("chunk", "workers", "full_alpha"), [(1000, 1, 1e9), (7, 3, 1e9), (50, 2, 1e-9)])
 def test_epoch_follows_the_gradient(monkeypatch, architecture, hs, negative, chunk, workers, full_alpha):
     monkeypatch.setattr(tuning, "LARGEST_CHUNK", chunk)
-    monkeypatch.setattr(tuning, "FULL_SHARING_ALPHA", full_alpha)
+    monkeypatch.setattr(tuning, "FULL_MINIBATCH_ALPHA", full_alpha)
+    monkeypatch.setattr(tuning, "ONE_THREAD_TOKENS", 0)
     # Workers take turns, because racing threads may lose an update by design.
-    turn, learn = threading.Lock(), predictive._Crew.learn
+    turn, learn = threading.Lock(), predictive._Workers.learn
 
     def learn_in_turn(*arguments):
         with turn:
             return learn(*arguments)
 
-    monkeypatch.setattr(predictive._Crew, "learn", learn_in_turn)
+    monkeypatch.setattr(predictive._Workers, "learn", learn_in_turn)
     corpus = sentences()
     model = Word2Vec(
         vector_size=13, window=WINDOW, shrink_windows=False, min_count=2, sample=0, ns_exponent=500,
         hs=hs, negative=negative, workers=workers, **architecture,
     )  # fmt: skip
     model.build_vocab(corpus)
-    live = {"wv": model.wv.vectors} | {name: getattr(model, name) for name in model._targets}
+    outputs = [name for name, used in [("syn1neg", negative), ("syn1", hs)] if used]
+    live = {"wv": model.wv.vectors} | {name: getattr(model, name) for name in outputs}
     for matrix in live.values():
         matrix[:] = np.random.default_rng(len(live)).normal(0, 0.3, matrix.shape)
     before = {name: matrix.astype(float) for name, matrix in live.items()}

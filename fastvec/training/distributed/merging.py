@@ -7,104 +7,141 @@ and always makes them agree. So it is judged on its own, and does not hold back 
 """
 
 import logging
+import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._native.lengths import unit_rows
-from fastvec.core.arrays import Floats, Longs, grown
+from fastvec.core.arrays import Floats, Longs
 from fastvec.training.distributed.changes import EXTRA_COLUMNS, Changes
 from fastvec.training.distributed.cluster import Cluster
 
 logger = logging.getLogger(__name__)
 
-# A row is exchanged once the ranks together have met it about this often, divided by the learning
-# rate and by their number to this power. Both are from scores on 2 to 8 ranks.
-STEPS_APART, RANKS_POWER = 3.4, 1.5
-# Less often where that exceeds both of these, so that exchanging stays in proportion to training.
-EXCHANGES_PER_ROW, EXCHANGES_PER_TOKEN = 32, 0.4
+# A row is exchanged once the ranks together have touched it TOUCHES_APART / (alpha * ranks ** RANKS_POWER)
+# times. Both numbers are from scores on 2 to 8 ranks.
+TOUCHES_APART = 3.4
+RANKS_POWER = 1.5
+# It is exchanged less often where an epoch would exceed both of these, so that training keeps its share.
+EXCHANGES_PER_ROW = 32
+EXCHANGES_PER_TOKEN = 0.4
 # What a correction that all ranks make counts for: along the main axis, and across it. From 2 up, its
 # error would grow with each exchange.
-GAIN_ALONG, GAIN_ACROSS = 1.5, 1.9
+GAIN_ALONG = 1.5
+GAIN_ACROSS = 1.9
+# The main axis is found from this many of the first rows, in this many steps of power iteration.
 AXIS_ROWS = 256
+AXIS_STEPS = 3
 # A message and its rows stay in a core's cache from one pass to the next.
-BYTES_AT_ONCE = 1 << 18
+MESSAGE_BYTES = 1 << 18
 
 
 class Traffic(NamedTuple):
-    """How often one rank's epoch meets the first rows of a matrix, and the rows that they meet."""
+    """How one rank's epoch uses a matrix."""
 
     matrix: Floats
-    touches: NDArray[Any]
+    #: How often each row is trained.
+    touches: NDArray[np.float64]
+    #: The matrix on the other side of the dot product.
     facing: Floats
 
 
-class Pace(NamedTuple):
-    """An epoch's rounds, the tokens that one thread trains in it, and its learning rate."""
-
-    rounds: int
-    thread_tokens: int
-    alpha: float
-
-
-def _periods(touches: NDArray[Any], apart: float, rounds: int, thread_tokens: int) -> Longs:
-    """The rounds between two exchanges of each row, from how often all ranks meet it in a round.
+def _periods(touches: NDArray[np.float64], touches_apart: float, rounds: int, thread_tokens: int) -> Longs:
+    """The rounds between two exchanges of each row, from how often all ranks touch it in a round.
 
     They are powers of two, so that whenever a row is due, all busier ones are too.
     """
-    budget = max(EXCHANGES_PER_ROW * len(touches), EXCHANGES_PER_TOKEN * thread_tokens)
+    most_exchanges = max(EXCHANGES_PER_ROW * len(touches), EXCHANGES_PER_TOKEN * thread_tokens)
     while True:
-        periods = np.exp2(np.log2(apart / touches).round().clip(0, rounds.bit_length())).astype(np.int64)
-        if np.ceil(rounds / periods).sum() <= budget:
-            return np.asarray(periods)
-        apart *= 2**0.5
+        exponents = np.log2(touches_apart / touches).round().clip(0, rounds.bit_length())
+        periods: Longs = np.exp2(exponents).astype(np.int64)
+        if np.ceil(rounds / periods).sum() <= most_exchanges:
+            return periods
+        touches_apart *= math.sqrt(2)
 
 
-class _Matrix:
-    def __init__(self, cluster: Cluster, traffic: Traffic, pace: Pace) -> None:
-        touches = np.zeros(len(traffic.matrix))
-        touches[: len(traffic.touches)] = traffic.touches / pace.rounds
+class _SharedMatrix:
+    """The rows of one matrix that any rank trains, in order of how often they are exchanged."""
+
+    def __init__(
+        self, cluster: Cluster, traffic: Traffic, rounds: int, thread_tokens: int, alpha: float
+    ) -> None:
+        touches = traffic.touches / rounds
         cluster.all_reduce(touches)
-        met = np.flatnonzero(touches)
-        apart = STEPS_APART / cluster.size**RANKS_POWER / pace.alpha
-        periods = _periods(touches[met], apart, pace.rounds, pace.thread_tokens)
+        touched = np.flatnonzero(touches)
+        touches_apart = TOUCHES_APART / cluster.size**RANKS_POWER / alpha
+        periods = _periods(touches[touched], touches_apart, rounds, thread_tokens)
         order = np.argsort(periods, kind="stable")
-        self.periods, self.changes = periods[order], Changes(traffic.matrix, met[order])
-        self.width, self.facing = traffic.matrix.shape[1], traffic.facing
 
-    def due(self, round: int, everything: bool) -> int:
-        """How many of the first rows."""
-        longest_period = (round + 1) & -(round + 1)
-        return len(self.periods) if everything else int(self.periods.searchsorted(longest_period, "right"))
+        self._cluster = cluster
+        self._facing = traffic.facing
+        self._width = traffic.matrix.shape[1]
+        self._periods = periods[order]
+        self._changes = Changes(traffic.matrix, touched[order])
+        self.bytes_per_epoch = traffic.matrix[0].nbytes * np.ceil(rounds / periods).sum()
 
-    def axis(self) -> Floats:
-        rows = self.facing[:AXIS_ROWS, : self.width]
-        found = rows[np.einsum("ij,ij->i", rows, rows).argmax()]
-        for _ in range(3):
-            found = unit_rows(np.einsum("i,ij", np.einsum("ij,j", rows, found), rows))
-        return grown(found[None], 1, self.width)[0]  # type: ignore[no-any-return]
+    def main_axis(self) -> Floats:
+        """The unit vector along which the busiest facing rows extend most."""
+        # einsum, since BLAS would start threads of its own.
+        rows = self._facing[:AXIS_ROWS, : self._width]
+        squared_lengths = np.einsum("ij,ij->i", rows, rows)
+        direction = rows[squared_lengths.argmax()]
+        for _ in range(AXIS_STEPS):
+            projections = np.einsum("ij,j", rows, direction)
+            direction = unit_rows(np.einsum("i,ij", projections, rows))
+        axis = np.zeros(self._width, np.float32)
+        axis[: len(direction)] = direction
+        return axis
+
+    def _rows_due(self, rounds_done: int) -> int:
+        longest_period = rounds_done & -rounds_done  # The highest power of two that divides it.
+        return int(self._periods.searchsorted(longest_period, "right"))
+
+    def exchange(self, axis: Floats, rounds_done: int, everything: bool) -> None:
+        due = len(self._periods) if everything else self._rows_due(rounds_done)
+        columns = self._width + EXTRA_COLUMNS
+        rows_per_message = max(MESSAGE_BYTES // (4 * columns), 1)
+        buffer = np.empty((rows_per_message, columns), np.float32)
+        for first in range(0, due, rows_per_message):
+            message = buffer[: due - first]
+            self._changes.write(first, axis, message)
+            self._cluster.all_reduce(message)
+            self._changes.apply(first, axis, message, GAIN_ALONG, GAIN_ACROSS)
 
 
 class Merger:
-    """For one epoch, at whose start all ranks have the same weights."""
+    """The exchanges of one epoch, at whose start all ranks hold the same weights.
 
-    def __init__(self, cluster: Cluster, traffic: Iterable[Traffic], pace: Pace) -> None:
-        pace = pace._replace(thread_tokens=min(cluster.all_gather(pace.thread_tokens)))
-        self._cluster, self._matrices = cluster, [_Matrix(cluster, each, pace) for each in traffic]
-        sent = sum(4 * each.width * np.ceil(pace.rounds / each.periods).sum() for each in self._matrices)
-        logger.info("each rank exchanges %.0f MB of rows in this epoch's %d rounds", sent / 1e6, pace.rounds)
+    Parameters
+    ----------
+    cluster
+        The ranks.
+    traffic
+        How this rank uses each matrix.
+    rounds
+        The stages of the epoch.
+    thread_tokens
+        The tokens that one thread of this rank trains in it.
+    alpha
+        Its mean learning rate.
+    """
 
-    def exchange(self, round: int, everything: bool) -> None:
+    def __init__(
+        self, cluster: Cluster, traffic: Iterable[Traffic], rounds: int, thread_tokens: int, alpha: float
+    ) -> None:
+        fewest_tokens = min(cluster.all_gather(thread_tokens))
+        self._cluster = cluster
+        self._matrices = [_SharedMatrix(cluster, each, rounds, fewest_tokens, alpha) for each in traffic]
+        megabytes = sum(matrix.bytes_per_epoch for matrix in self._matrices) / 1e6
+        logger.info("each rank exchanges %.0f MB of rows in this epoch's %d rounds", megabytes, rounds)
+
+    def exchange(self, stage: int, everything: bool) -> None:
+        """Merge the rows that are due after a stage, or else all that any rank trains."""
         with np.errstate(all="ignore"):  # Divergence has its own error.
-            axes = self._cluster.broadcast(lambda: [matrix.axis() for matrix in self._matrices])
+            axes = self._cluster.broadcast(lambda: [matrix.main_axis() for matrix in self._matrices])
         with self._cluster.in_step():
             for matrix, axis in zip(self._matrices, axes, strict=True):
-                due, width = matrix.due(round, everything), matrix.width + EXTRA_COLUMNS
-                room = np.empty((max(BYTES_AT_ONCE // (4 * width), 1), width), np.float32)
-                for first in range(0, due, len(room)):
-                    message = room[: due - first]
-                    matrix.changes.write(first, axis, message)
-                    self._cluster.all_reduce(message)
-                    matrix.changes.apply(first, axis, message, (GAIN_ALONG, GAIN_ACROSS))
+                matrix.exchange(axis, stage + 1, everything)

@@ -1,25 +1,26 @@
-from typing import Any
+"""Sorts pairs into tiles, and trains on one tile at a time."""
 
 import numpy as np
 
 from fastvec.core.arrays import Floats, Ids, Longs, Records
 
-PAIR: np.dtype[Any]
+PAIR: np.dtype[np.void]
 BIAS_LANES: int
 
-def deal_pairs(rows: Ids, columns: Ids, values: Floats, groups: int) -> tuple[Records, Longs]: ...
+def sort_by_tile(rows: Ids, columns: Ids, values: Floats, groups: int) -> tuple[Records, Longs]: ...
 
-class Fitter:
+class TileTrainer:
     def __init__(
-        self, words: Floats, contexts: Floats, vector_size: int, groups: int, x_max: float, power: float
-    ) -> None: ...
-    def fit_in_order(self, pairs: Records, learning_rate: float) -> float: ...
-    def fit(
         self,
-        word_group: int,
-        context_group: int,
-        own: list[Records],
-        mirrored: list[Records],
+        words: Floats,
+        contexts: Floats,
+        vector_size: int,
+        groups: int,
+        x_max: float,
+        power: float,
         learning_rate: float,
-        seed: int,
+    ) -> None: ...
+    def train_in_order(self, pairs: Records) -> float: ...
+    def train(
+        self, word_group: int, context_group: int, own: list[Records], mirrored: list[Records], seed: int
     ) -> tuple[float, int]: ...

@@ -1,4 +1,4 @@
-"""Deals pairs into tiles, and trains on one tile at a time."""
+"""Sorts pairs into tiles, and trains on one tile at a time."""
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
@@ -14,91 +14,150 @@ PAIR = np.dtype([("word", np.uint16), ("context", np.uint16), ("count", np.float
 BIAS_LANES = FV_BIAS_LANES
 
 cdef enum:
-    # A tile's pairs lie in order of their rarer word. Weaving a few stretches of them keeps those rows in
-    # the nearest cache, while no step waits for the one before.
     STRANDS = 8
 
 
-def deal_pairs(const int32_t[:] rows, const int32_t[:] columns, const float[:] values, uint32_t groups):
-    """The entries as pairs, in stable order of tile, and the number in each tile."""
-    result, sizes = np.empty(len(rows), PAIR), np.zeros(groups * groups, np.int64)
-    cdef fv_pair[::1] pairs = result
-    cdef int64_t[::1] cursors = sizes
+cdef inline uint32_t tile_of(uint32_t row, uint32_t column, uint32_t groups) noexcept nogil:
+    """The number of the tile that holds a cell."""
+    return (row % groups) * groups + column % groups
+
+
+def sort_by_tile(const int32_t[:] rows, const int32_t[:] columns, const float[:] values, uint32_t groups):
+    """Return some entries as pairs, in stable order of tile, and the number in each tile."""
+    tile_sizes = np.zeros(groups * groups, np.int64)
+    cdef int64_t[::1] sizes = tile_sizes
     cdef int64_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            sizes[tile_of(rows[i], columns[i], groups)] += 1
+
+    result = np.empty(len(rows), PAIR)
+    cdef fv_pair[::1] pairs = result
+    cdef int64_t[::1] next_place = np.cumsum(tile_sizes) - tile_sizes
     cdef uint32_t row, column, tile
     with nogil:
         for i in range(rows.shape[0]):
-            cursors[<uint32_t>rows[i] % groups * groups + <uint32_t>columns[i] % groups] += 1
-    cursors = np.cumsum(sizes) - sizes
-    with nogil:
-        for i in range(rows.shape[0]):
-            row, column = rows[i], columns[i]
-            tile = row % groups * groups + column % groups
-            pairs[cursors[tile]] = fv_pair(row // groups, column // groups, values[i])
-            cursors[tile] += 1
-    return result, sizes
+            row = rows[i]
+            column = columns[i]
+            tile = tile_of(row, column, groups)
+            pairs[next_place[tile]] = fv_pair(word=row // groups, context=column // groups, count=values[i])
+            next_place[tile] += 1
+    return result, tile_sizes
 
 
-cdef int64_t join(fv_pair *to, list fragments, bint mirror, bint without_diagonal) except -1:
+cdef int64_t concatenate(fv_pair *to, list fragments) except -1:
+    """Copy the fragments' pairs, and return their number."""
     cdef const fv_pair[::1] pairs
-    cdef int64_t count = 0, i
+    cdef int64_t count = 0
+    cdef int64_t i
     for pairs in fragments:
         with nogil:
             for i in range(pairs.shape[0]):
-                to[count] = fv_pair(pairs[i].context, pairs[i].word, pairs[i].count) if mirror else pairs[i]
-                count += not (without_diagonal and pairs[i].word == pairs[i].context)
+                to[count + i] = pairs[i]
+        count += pairs.shape[0]
     return count
 
 
+cdef int64_t concatenate_mirrored(fv_pair *to, list fragments, bint same_group) except -1:
+    """Copy the mirror images of the fragments' pairs, except for a word with itself. Returns their number."""
+    cdef const fv_pair[::1] pairs
+    cdef fv_pair pair
+    cdef int64_t count = 0
+    cdef int64_t i
+    for pairs in fragments:
+        with nogil:
+            for i in range(pairs.shape[0]):
+                pair = pairs[i]
+                to[count] = fv_pair(word=pair.context, context=pair.word, count=pair.count)
+                if not (same_group and pair.word == pair.context):
+                    count += 1
+    return count
+
+
+cdef void interleave(const fv_pair *pairs, fv_pair *to, int64_t count, uint64_t random) noexcept nogil:
+    """Cut the pairs into STRANDS stretches, and take from each in turn, starting at a random place.
+
+    The pairs lie in order of their rarer word. This keeps those rows in the nearest cache, while no step
+    has to wait for the one before.
+    """
+    cdef int64_t length = count // STRANDS
+    cdef int64_t place = random % max(length, 1)
+    cdef int64_t i, strand
+    for i in range(length):
+        for strand in range(STRANDS):
+            to[i * STRANDS + strand] = pairs[strand * length + place]
+        place += 1
+        if place == length:
+            place = 0
+    for i in range(length * STRANDS, count):
+        to[i] = pairs[i]
+
+
 @cython.final
-cdef class Fitter:
-    """One thread's trainer of `words` and `contexts`, whose rows are as csrc/kernels.h describes."""
+cdef class TileTrainer:
+    """One thread's trainer of tiles.
 
-    cdef float[:, ::1] words, contexts
-    cdef fv_pair[:, ::1] buffers
+    Parameters
+    ----------
+    words, contexts
+        The two sides, as `grown_side` makes them.
+    vector_size, groups
+        The layout of those, and of the tiles.
+    x_max, power
+        A pair that occurs x times has the weight min(1, (x / x_max) ** power).
+    learning_rate
+        That of AdaGrad.
+    """
+
+    cdef float[:, ::1] words
+    cdef float[:, ::1] contexts
     cdef fv_tile tile
-    cdef int groups
+    cdef fv_pair[::1] gathered
+    cdef fv_pair[::1] interleaved
 
-    def __init__(self, float[:, ::1] words, float[:, ::1] contexts, vector_size, groups, x_max, power):
+    def __init__(self, words, contexts, vector_size, groups, x_max, power, learning_rate):
         if not words.shape[1] == contexts.shape[1] == 2 * padded(vector_size + BIAS_LANES):
             raise ValueError("the rows do not have the kernel's layout")
-        self.words, self.contexts, self.groups = words, contexts, groups
-        self.buffers = np.empty((2, 0), PAIR)
-        self.tile.size, self.tile.pitch = vector_size + BIAS_LANES, groups * words.shape[1]
-        self.tile.x_max, self.tile.power = x_max, power
+        self.words = words
+        self.contexts = contexts
+        self.tile.size = vector_size + BIAS_LANES
+        self.tile.pitch = groups * words.shape[1]
+        self.tile.x_max = x_max
+        self.tile.power = power
+        self.tile.learning_rate = learning_rate
+        self.gathered = np.empty(0, PAIR)
 
-    cdef double run(
+    cdef double run_kernel(
         self, const fv_pair *pairs, int64_t count, int word_group, int context_group
     ) noexcept nogil:
-        self.tile.words, self.tile.contexts = &self.words[word_group, 0], &self.contexts[context_group, 0]
-        self.tile.pairs, self.tile.count = pairs, count
+        """Take a step for each pair, and return their cost."""
+        self.tile.words = &self.words[word_group, 0]
+        self.tile.contexts = &self.contexts[context_group, 0]
+        self.tile.pairs = pairs
+        self.tile.count = count
         return kernels().factorize(&self.tile)
 
-    def fit_in_order(self, const fv_pair[::1] pairs, learning_rate):
+    def train_in_order(self, const fv_pair[::1] pairs):
         """Train on pairs of the first tile as they are given, and return their cost."""
-        self.tile.learning_rate = learning_rate
-        return self.run(&pairs[0], len(pairs), 0, 0)
+        return self.run_kernel(&pairs[0], len(pairs), 0, 0)
 
-    def fit(self, int word_group, int context_group, list own, list mirrored, learning_rate, uint64_t seed):
-        """Train on a tile's own pairs and on those of its mirror image. Returns their cost and number."""
-        cdef int64_t count = sum(map(len, own + mirrored)), i
-        cdef double cost
-        if count > self.buffers.shape[1]:
-            self.buffers = np.empty((2, count), PAIR)
-        count = join(&self.buffers[0, 0], own, False, False)
-        count += join(&self.buffers[0, count], mirrored, True, word_group == context_group)
-        if not count:
+    def train(self, int word_group, int context_group, list own, list mirrored, uint64_t seed):
+        """Train on a tile's `own` fragments, and on those of the tile that is its mirror image.
+
+        Returns the cost and the number of the pairs.
+        """
+        cdef int64_t most_pairs = sum(map(len, own + mirrored))
+        if not most_pairs:
             return 0.0, 0
-        cdef int64_t length = count // STRANDS, strand, at = random_at(mix(seed), word_group) % max(length, 1)
-        cdef fv_pair *given = &self.buffers[0, 0]
-        cdef fv_pair *woven = &self.buffers[1, 0]
-        self.tile.learning_rate = learning_rate
+        if most_pairs > len(self.gathered):
+            self.gathered = np.empty(most_pairs, PAIR)
+            self.interleaved = np.empty(most_pairs, PAIR)
+
+        cdef fv_pair *gathered = &self.gathered[0]
+        cdef int64_t count = concatenate(gathered, own)
+        count += concatenate_mirrored(gathered + count, mirrored, word_group == context_group)
+        cdef double cost
         with nogil:
-            for i in range(length):
-                for strand in range(STRANDS):
-                    woven[i * STRANDS + strand] = given[strand * length + at]
-                at = at + 1 if at + 1 < length else 0
-            for i in range(length * STRANDS, count):
-                woven[i] = given[i]
-            cost = self.run(woven, count, word_group, context_group)
+            interleave(gathered, &self.interleaved[0], count, random_at(mix(seed), word_group))
+            cost = self.run_kernel(&self.interleaved[0], count, word_group, context_group)
         return cost, count

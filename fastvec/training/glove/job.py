@@ -1,4 +1,9 @@
-"""GloVe's weights, and its schedule: tiles in an order that keeps threads apart."""
+"""GloVe's weights as its kernel lays them out, and the plan of its epochs.
+
+Words and contexts are two sides, each a matrix. A row is its weights, padded with zeros, and then as many
+AdaGrad sums. The weights begin with (bias, 1) for a word and (1, bias) for a context, so that one dot
+product adds both biases.
+"""
 
 from dataclasses import dataclass
 
@@ -7,74 +12,102 @@ import numpy as np
 from fastvec.core.arrays import ROWS_AT_ONCE, Floats, grown, padded
 from fastvec.training.distributed.cluster import Cluster
 from fastvec.training.driver import DIVERGED_LOSS, Plan, Tally
-from fastvec.training.glove.dealing import Rotation
-from fastvec.training.glove.fitting import BIAS_LANES, Fitter
+from fastvec.training.glove.fitting import BIAS_LANES, TileTrainer
+from fastvec.training.glove.rotation import Rotation
 from fastvec.training.glove.tiles import Tiles
 
-WORDS, CONTEXTS = 0, 1
-# Bounded steps never overflow. Above this rate they may scatter the weights, which shows as such a cost.
-STABLE_RATE, SCATTERED_COST = 0.5, 2.0
+# The two sides. Each is also the column of that side's bias.
+WORDS = 0
+CONTEXTS = 1
+# AdaGrad's steps are bounded, so they never overflow. Above this rate they may still scatter the
+# weights, which shows as a cost this high.
+STABLE_RATE = 0.5
+SCATTERED_COST = 2.0
 
 
 def vectors_in(rows: Floats, vector_size: int) -> Floats:
+    """A view of the vectors in a side's rows, or of their sums in `sums_in(rows)`."""
     return rows[:, BIAS_LANES : BIAS_LANES + vector_size]
 
 
 def sums_in(rows: Floats) -> Floats:
+    """A view of the AdaGrad sums in a side's rows."""
     return rows[:, rows.shape[1] // 2 :]
 
 
 def row_width(vector_size: int) -> int:
+    """The number of floats in a side's row."""
     return 2 * padded(vector_size + BIAS_LANES)
 
 
 def grown_side(old: Floats | None, words: int, vector_size: int, side: int, seed: int) -> Floats:
-    """The rows of WORDS or CONTEXTS, with starting values for those that `old` lacks."""
-    rows, first = grown(old, words, row_width(vector_size)), 0 if old is None else len(old)
-    rng, used = np.random.default_rng([seed, first, side]), BIAS_LANES + vector_size
-    for start in range(first, words, ROWS_AT_ONCE):
+    """The rows of WORDS or of CONTEXTS, with starting values for those that `old` lacks."""
+    rows = grown(old, words, row_width(vector_size))
+    first_new = 0 if old is None else len(old)
+    rng = np.random.default_rng([seed, first_new, side])
+    weights_per_row = BIAS_LANES + vector_size
+    other_side = 1 - side
+    for start in range(first_new, words, ROWS_AT_ONCE):
         part = rows[start : start + ROWS_AT_ONCE]
-        part[:, :used] = (rng.random((len(part), used), np.float32) - 0.5) / vector_size
-        part[:, 1 - side] = sums_in(part)[:] = 1
+        uniform = rng.random((len(part), weights_per_row), np.float32)
+        part[:, :weights_per_row] = (uniform - 0.5) / vector_size
+        part[:, other_side] = 1
+        sums_in(part)[:] = 1
     return rows
 
 
 @dataclass(kw_only=True)
 class GloVeJob:
-    """Plans the epochs of one run."""
+    """Plans the epochs of one run. The result is the same for any number of threads."""
 
     tiles: Tiles
     vector_size: int
     x_max: float
     power: float
+    #: One for each epoch.
     learning_rates: list[float]
     seed: int
+    #: Epochs of earlier runs, so that a further run makes new random draws.
     epochs_before: int
     cluster: Cluster
+
     unit = "pairs"
 
     def plan(self, epoch: int, words: Floats, contexts: Floats) -> Plan:
         """The work of one epoch, counted from 0, on rows as `grown_side` makes them."""
-        tiles, groups = self.tiles, self.tiles.groups
+        tiles = self.tiles
+        if min(len(words), len(contexts)) < tiles.words:
+            raise ValueError(f"the co-occurrence matrix has {tiles.words:,} words, more than the model")
+        learning_rate = self.learning_rates[epoch]
         rng = np.random.default_rng([self.seed, self.epochs_before + epoch])
-        rotation, seed = Rotation(self.cluster, groups, (words, contexts), rng), int(rng.integers(1 << 62))
-        fitters: dict[int, Fitter] = {}
+        rotation = Rotation(self.cluster, tiles.groups, words, contexts, rng)
+        seed = int(rng.integers(1 << 62))
+        trainers: dict[int, TileTrainer] = {}
 
-        def run(worker: int, tile: tuple[int, int]) -> Tally:
-            if max(tile) >= groups:  # The groups of an imported matrix may not go evenly into the ranks.
+        def run(worker: int, task: int) -> Tally:
+            word_group, context_group = rotation.tiles[task]
+            if max(word_group, context_group) >= tiles.groups:
                 return Tally()
-            if worker not in fitters:
-                fitters[worker] = Fitter(words, contexts, self.vector_size, groups, self.x_max, self.power)
-            mirrored = tiles.stored(*tile[::-1]) if tiles.mirrored else []
-            cost, count = fitters[worker].fit(
-                *tile, tiles.stored(*tile), mirrored, self.learning_rates[epoch], seed + tile[1]
+            if worker not in trainers:
+                trainers[worker] = TileTrainer(
+                    words, contexts, self.vector_size, tiles.groups, self.x_max, self.power, learning_rate
+                )
+            own = tiles.stored(word_group, context_group)
+            mirrored = tiles.stored(context_group, word_group) if tiles.mirrored else []
+            cost, pairs = trainers[worker].train(
+                word_group, context_group, own, mirrored, seed + context_group
             )
-            return Tally(cost, count, count, count)
+            return Tally(loss=cost, predictions=pairs, trained=pairs, read=pairs)
 
-        limit = DIVERGED_LOSS if self.learning_rates[epoch] <= STABLE_RATE else SCATTERED_COST
         return Plan(
-            tiles.count // self.cluster.size, rotation.stages, run, limit, rotation.exchange, rotation.overlap
+            size=tiles.count // self.cluster.size,
+            stages=rotation.stages,
+            run=run,
+            diverged_loss=DIVERGED_LOSS if learning_rate <= STABLE_RATE else SCATTERED_COST,
+            exchange=rotation.exchange,
+            overlap=rotation.overlap,
         )
 
     def changed_words(self) -> slice:
+        """An index that takes in every word that this run has trained."""
         return slice(None)

@@ -1,5 +1,6 @@
+"""Sums co-occurrences a row at a time."""
+
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,15 +8,16 @@ from numpy.typing import NDArray
 from fastvec.core.arrays import Ids, Records
 from fastvec.training.sentences import Sentences
 
-ENTRY: np.dtype[Any]
+ENTRY: np.dtype[np.void]
 
 class Segment:
     def __init__(self, capacity: int, words: int) -> None: ...
     def clear(self) -> None: ...
     def append(self, sentences: Sentences, stream: int, start: int, stop: int) -> bool: ...
     def index(self) -> None: ...
+    def cancel(self) -> None: ...
 
-class Summer:
+class RowAccumulator:
     def __init__(self, words: int) -> None: ...
     def count(self, segment: Segment, rows: Ids, weights: NDArray[np.uint64], symmetric: bool) -> Records: ...
     def merge(self, parts: Sequence[Records], rows: Ids) -> Records: ...

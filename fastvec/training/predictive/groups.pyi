@@ -1,6 +1,7 @@
-from fastvec.core.arrays import Floats, Ids, Longs
+"""Input rows that belong to something else."""
+
+from fastvec.core.arrays import Ids, Longs
 from fastvec.training.predictive.rows import Rows
 
 class Groups:
-    largest: int
-    def __init__(self, rows: Rows, locks: Floats, starts: Longs, members: Ids, largest: int) -> None: ...
+    def __init__(self, rows: Rows, starts: Longs, members: Ids, largest: int) -> None: ...

@@ -5,7 +5,10 @@ cimport cython
 
 @cython.final
 cdef class Groups:
-    """Owner i has the rows members[starts[i]:starts[i + 1]], and no owner has more than `largest`."""
+    """Owner i has the rows `members[starts[i]:starts[i + 1]]`. None in use has more than `largest`."""
 
-    def __init__(self, Rows rows, locks, starts, members, largest):
-        self.rows, self.locks, self.starts, self.members, self.largest = rows, locks, starts, members, largest
+    def __init__(self, Rows rows, starts, members, largest):
+        self.rows = rows
+        self.starts = starts
+        self.members = members
+        self.largest = largest

@@ -1,3 +1,5 @@
+"""The few examples that the kernel trains on in one step."""
+
 from collections.abc import Sequence
 
 from fastvec.core.arrays import Floats
@@ -6,9 +8,9 @@ MOST_EXAMPLES: int
 
 def step_once(
     inputs: Floats,
-    groups: Sequence[Sequence[tuple[int, float, float]]],
-    targets: Floats,
-    chosen: Sequence[int],
+    examples: Sequence[Sequence[tuple[int, float, float]]],
+    outputs: Floats,
+    targets: Sequence[int],
     trials: Floats,
     hits: Floats,
     learning_rate: float,

@@ -2,9 +2,11 @@
 
 cimport cython
 
-from fastvec._native.simd cimport FV_EXAMPLES, FV_LINE, kernels
+from fastvec._native.simd cimport FV_EXAMPLES, FV_LINE
 
-from fastvec.core.arrays import aligned_zeros, padded
+import numpy as np
+
+from fastvec.core.arrays import padded
 
 MOST_EXAMPLES = FV_EXAMPLES
 
@@ -13,63 +15,88 @@ cdef enum:
 
 
 @cython.final
-cdef class Block:
-    """Owns the kernel's buffers. `most_inputs` bounds one example, `most_targets` the block."""
+cdef class Minibatch:
+    """Owns the kernel's buffers. An example generator fills in the inputs, and an objective the targets.
+
+    Parameters
+    ----------
+    size
+        The length of a hidden vector.
+    most_inputs, most_targets
+        How many rows all its examples together may have.
+    """
 
     def __init__(self, int size, size_t most_inputs, size_t most_targets):
+        cdef size_t input_floats = most_inputs * sizeof(fv_input) // sizeof(float)
+        cdef size_t target_floats = most_targets * sizeof(float *) // sizeof(float)
+        cdef size_t hidden_floats = FV_EXAMPLES * padded(size)
         cdef size_t pairs = FV_EXAMPLES * most_targets + FV_LINE
-        cdef size_t inputs = FV_EXAMPLES * most_inputs * sizeof(fv_input) // 4
-        cdef size_t targets = most_targets * sizeof(float *) // 4, hidden = FV_EXAMPLES * padded(size)
-        self.buffer = aligned_zeros(1, inputs + targets + hidden + pairs * (3 + FV_LINE) + BUFFERS * FV_LINE)
-        self.data.size = size
-        self.data.inputs = <fv_input *>self.take(inputs)
-        self.data.targets = <float **>self.take(targets)
-        self.data.trials, self.data.hits = self.take(pairs), self.take(pairs)
-        self.data.hidden, self.data.steps = self.take(hidden), self.take(pairs)
-        self.data.partial_scores = self.take(pairs * FV_LINE)
+        cdef size_t pair_floats = pairs * (3 + FV_LINE)
+        # The limits are worst cases. np.zeros takes memory only for the pages that come into use.
+        self.buffer = np.zeros(
+            input_floats + target_floats + hidden_floats + pair_floats + BUFFERS * FV_LINE, np.float32
+        )
+        self.unused = &self.buffer[0]
 
-    cdef float *take(self, size_t floats) noexcept:
-        """The next part of the buffer, which starts on a cache line."""
-        cdef float *part = &self.buffer[0, self.taken]
-        self.taken += (floats + FV_LINE - 1) // FV_LINE * FV_LINE
+        self.data.size = size
+        self.data.inputs = <fv_input *>self.allot(input_floats)
+        self.data.targets = <float **>self.allot(target_floats)
+        self.data.trials = self.allot(pairs)
+        self.data.hits = self.allot(pairs)
+        self.data.hidden = self.allot(hidden_floats)
+        self.data.steps = self.allot(pairs)
+        self.data.partial_scores = self.allot(pairs * FV_LINE)
+
+    cdef float *allot(self, size_t floats) noexcept:
+        """The next part of the buffer that starts on a cache line."""
+        cdef size_t past_line = <size_t>self.unused // sizeof(float) % FV_LINE
+        cdef float *part = self.unused + (FV_LINE - past_line) % FV_LINE
+        self.unused = part + floats
         return part
 
-    cdef void record(self) noexcept with gil:
-        """For each example: the addresses of its inputs, and (address, trials, hits) for each target."""
-        cdef fv_block data = self.data
-        cdef int example, at, pair
-        for example in range(data.examples):
-            first, targets = data.input_ends[example - 1] if example else 0, []
-            for at in range(data.target_count):
-                pair = at * data.examples + example
-                targets.append((<size_t>data.targets[at], data.trials[pair], data.hits[pair]))
-            inputs = [<size_t>data.inputs[at].row for at in range(first, data.input_ends[example])]
-            self.log.append((inputs, targets))
 
-    cdef void run(self) noexcept nogil:
-        if self.log is not None:
-            self.record()
-            return
-        self.loss += kernels().predict(&self.data)
+cdef float *checked_row(float[:, ::1] matrix, Py_ssize_t row) except NULL:
+    """The start of a row that must exist."""
+    if not 0 <= row < matrix.shape[0]:
+        raise IndexError(f"there is no row {row}")
+    return &matrix[row, 0]
 
 
-def step_once(float[:, ::1] inputs, groups, float[:, ::1] targets, chosen, trials, hits, learning_rate):
-    """Run the kernel on a block given in full, to check it against a reference.
+def step_once(float[:, ::1] inputs, examples, float[:, ::1] outputs, targets, trials, hits, learning_rate):
+    """Run the kernel on a minibatch that is given in full, to check it against a reference.
 
-    `groups` holds a list of (row, weight, rate) for each example. `chosen` are rows of the padded
-    `targets`; `trials` and `hits` have a row for each of those and a column for each example.
+    Parameters
+    ----------
+    inputs, outputs
+        The matrices to train. The rows of `outputs` are padded.
+    examples
+        For each example, a list of (row, weight, rate) of its inputs.
+    targets
+        Rows of `outputs`.
+    trials, hits
+        A row for each target and a column for each example.
+    learning_rate
+        The factor on the gradient.
+
+    Returns
+    -------
+    float
+        The loss before the step.
     """
-    cdef Block block = Block(inputs.shape[1], max([len(group) for group in groups]), len(chosen))
-    if len(groups) > FV_EXAMPLES or targets.shape[1] != padded(inputs.shape[1]):
-        raise ValueError("too many examples, or targets that are not padded")
-    for example, group in enumerate(groups):
-        for row, weight, rate in group:
-            block.claim_inputs(1)[0] = fv_input(&inputs[<int>range(len(inputs))[row], 0], weight, rate)
-        block.end_example()
-        for target, row in enumerate(chosen):
-            block.data.targets[target] = &targets[<int>range(len(targets))[row], 0]
-            block.data.trials[target * len(groups) + example] = trials[target][example]
-            block.data.hits[target * len(groups) + example] = hits[target][example]
-    block.data.target_count, block.data.learning_rate = len(chosen), learning_rate
-    block.run()
-    return block.loss
+    if len(examples) > FV_EXAMPLES or outputs.shape[1] != padded(inputs.shape[1]):
+        raise ValueError("too many examples, or outputs that are not padded")
+    cdef Minibatch minibatch = Minibatch(inputs.shape[1], sum(map(len, examples)), len(targets))
+    for example in examples:
+        for row, weight, rate in example:
+            minibatch.claim_inputs(1)[0] = fv_input(checked_row(inputs, row), weight, rate)
+        minibatch.end_example()
+    for target, row in enumerate(targets):
+        minibatch.data.targets[target] = checked_row(outputs, row)
+        for number in range(len(examples)):
+            pair = target * len(examples) + number
+            minibatch.data.trials[pair] = trials[target][number]
+            minibatch.data.hits[pair] = hits[target][number]
+    minibatch.data.target_count = len(targets)
+    minibatch.data.learning_rate = learning_rate
+    minibatch.step()
+    return minibatch.loss

@@ -1,10 +1,9 @@
-from typing import Any
-
-from numpy.typing import ArrayLike, NDArray
+"""One thread's view of a weight matrix."""
 
 from fastvec.core.arrays import Floats
+from fastvec.training.predictive.tuning import HotRows
 
 class Rows:
     def __init__(
-        self, matrix: Floats, shares: ArrayLike = (), copied: NDArray[Any] | None = None, frozen: bool = False
+        self, matrix: Floats, locks: Floats | None = None, hot: HotRows | None = None, frozen: bool = False
     ) -> None: ...

@@ -18,6 +18,16 @@ class Architecture(Enum):
     #: Distributed bag of words: each of the document's tags, one at a time.
     DBOW = "dbow"
 
+    @property
+    def uses_windows(self) -> bool:
+        """Whether the words near a word are among the inputs."""
+        return self is not Architecture.DBOW
+
+    @property
+    def pools_context(self) -> bool:
+        """Whether all those words together make one example."""
+        return self in (Architecture.CBOW, Architecture.DM, Architecture.DM_CONCAT)
+
 
 class Hyperparameters(NamedTuple):
     """All that decides what a run computes, besides the corpus and the parameters."""

@@ -6,63 +6,94 @@ from libc.string cimport memcpy
 
 from fastvec._native.layout cimport row_at
 from fastvec._native.simd cimport FV_EXAMPLES, kernels
+from fastvec.training.predictive.rows cimport lock_of
 
 import numpy as np
 
 from fastvec.core.arrays import aligned_zeros, padded
 
+cdef enum:
+    PREFETCH_DISTANCE = 2
+
 
 @cython.final
 cdef class Subwords:
-    """Adds up a word's rows once, lets the sum train as one row, and then deals its change back out.
+    """Adds up a word's rows once, lets the sum train as one row, and later hands its change back to them.
 
-    That is after `span` tokens, so a word costs its n-grams once, and not in every window that has it.
+    So a word costs its n-grams once in a while, and not in every window that has it.
+
+    Parameters
+    ----------
+    words, ngrams
+        Each word's own row, and its n-grams.
+    span
+        The number of tokens after which changes are handed back.
+    reach
+        The largest radius of a window.
     """
 
-    def __init__(self, Rows words, const float[::1] locks, Groups ngrams, int span, int64_t reach):
-        room = min(span + 2 * (2 * reach + FV_EXAMPLES), len(words.matrix) + 2 * reach + FV_EXAMPLES)
-        size = words.layout.stride
-        self.words, self.locks, self.ngrams, self.span = words, locks, ngrams, span
-        self.parts = Block(size, 1 + ngrams.largest, 0)
-        self.slots, self.held = np.zeros(len(words.matrix), np.int32), np.zeros(room, np.int32)
-        self.sums, self.originals = aligned_zeros(room, padded(size)), aligned_zeros(room, padded(size))
-        self.rates = np.zeros(room, np.float32)
+    def __init__(self, Rows words, Groups ngrams, int span, int64_t reach):
+        cdef int64_t vocabulary = len(words.matrix)
+        cdef int64_t words_in_sight = FV_EXAMPLES + 2 * reach
+        self.words = words
+        self.ngrams = ngrams
+        self.parts = Minibatch(words.layout.stride, 1 + ngrams.largest, 0)
+        self.span = span
+        self.most_slots = min(span + words_in_sight, vocabulary)
+
+        slots = min(self.most_slots + words_in_sight, vocabulary)
+        self.slot_of_word = np.zeros(vocabulary, np.int32)
+        self.word_in_slot = np.zeros(slots, np.int32)
+        self.sums = aligned_zeros(slots, padded(words.layout.stride))
+        self.originals = aligned_zeros(slots, padded(words.layout.stride))
+        self.rates = np.zeros(slots, np.float32)
 
     cdef void list_parts(self, int32_t word) noexcept nogil:
-        cdef float lock = self.locks[word if self.locks.shape[0] > 1 else 0]
+        """Make a word's own row and its n-grams the inputs of the one example in `parts`."""
+        cdef float *own_row = row_at(self.words.layout, word)
         self.parts.clear()
-        self.parts.claim_inputs(1)[0] = fv_input(row_at(self.words.layout, word), 1, lock)
+        self.parts.claim_inputs(1)[0] = fv_input(own_row, 1, lock_of(self.words.locks, word))
         self.ngrams.add(self.parts, word, 1, 1)
         self.parts.end_example()
 
     cdef int compose(self, int32_t word) noexcept nogil:
-        """Every row takes the whole of a step, so the sum takes it once for each that is free."""
-        cdef int slot = self.count, part
-        cdef float rate = 0
+        """Add up a word's rows in the next free slot, and return that."""
+        cdef int slot = self.slots_used
+        self.slots_used += 1
+        self.slot_of_word[word] = slot + 1
+        self.word_in_slot[slot] = word
+
         self.list_parts(word)
         self.parts.data.hidden = &self.sums[slot, 0]
         kernels().gather(&self.parts.data)
         memcpy(&self.originals[slot, 0], &self.sums[slot, 0], self.sums.shape[1] * sizeof(float))
-        for part in range(self.parts.inputs):
+
+        # Every row takes the whole of a step, so the sum takes it once for each that is not locked.
+        cdef float rate = 0
+        cdef int part
+        for part in range(self.parts.input_count):
             rate += self.parts.data.inputs[part].rate
-        self.count += 1
-        self.slots[word], self.held[slot], self.rates[slot] = self.count, word, rate
+        self.rates[slot] = rate
         return slot
 
     cdef void hand_back(self) noexcept nogil:
-        cdef int slot, at
+        """Divide the change of each sum among its rows, and free all slots."""
+        cdef int slot, column
         cdef float share
         cdef float *change
         cdef const float *original
-        for slot in range(self.count):
-            self.slots[self.held[slot]] = 0
+        for slot in range(self.slots_used):
+            self.slot_of_word[self.word_in_slot[slot]] = 0
             if self.rates[slot] == 0:
                 continue
-            self.ngrams.prefetch(self.held[min(slot + 2, self.count - 1)])
-            change, original, share = &self.sums[slot, 0], &self.originals[slot, 0], 1 / self.rates[slot]
-            for at in range(self.sums.shape[1]):
-                change[at] = share * (change[at] - original[at])
-            self.list_parts(self.held[slot])
+            self.ngrams.prefetch(self.word_in_slot[min(slot + PREFETCH_DISTANCE, self.slots_used - 1)])
+            change = &self.sums[slot, 0]
+            original = &self.originals[slot, 0]
+            share = 1 / self.rates[slot]
+            for column in range(self.sums.shape[1]):
+                change[column] = share * (change[column] - original[column])
+            self.list_parts(self.word_in_slot[slot])
             self.parts.data.hidden = change
             kernels().scatter(&self.parts.data)
-        self.count = self.age = 0
+        self.slots_used = 0
+        self.age = 0

@@ -1,3 +1,5 @@
+"""Tables that are built from word counts."""
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

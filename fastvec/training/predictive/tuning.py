@@ -1,38 +1,50 @@
-"""How far the predictive models may trade exact, one-at-a-time updates for speed."""
+"""How far the predictive models may trade exact, one-at-a-time updates for speed.
+
+There are three such trades. Neighbouring examples share a minibatch. Each thread works on its own copies
+of the hot rows for the length of a chunk. And fastText trains the sum of a word's n-grams for a while.
+"""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.core.arrays import Floats
+from fastvec.core.arrays import Floats, Longs
 from fastvec.training.predictive.minibatch import MOST_EXAMPLES
 
-# A corpus of one chunk trains on one thread, and so repeatably.
-ONE_CHUNK = 1 << 14
-SMALLEST_CHUNK, LARGEST_CHUNK = 1 << 12, 1 << 16
+# A corpus of up to this many tokens trains on one thread, and so repeatably.
+ONE_THREAD_TOKENS = 1 << 14
+SMALLEST_CHUNK = 1 << 12
+LARGEST_CHUNK = 1 << 16
+# How often in an epoch threads, and ranks, should merge their changes to the hot rows.
 ROUNDS_WANTED = 128
 # On a large corpus, a thread's chunks between two exchanges over the network.
 CHUNKS_PER_ROUND = 16
 # Multiply-adds in a chunk, at most: about a tenth of a second, so that Ctrl-C is heard.
 CHUNK_WORK = 4e8
+# Up to this many tags of a document add too little to that work to be counted.
+USUAL_TAGS = 16
 
+# The limits of a minibatch, besides MOST_EXAMPLES.
 MOST_WORDS = 10
 MOST_NOISE_WEIGHT = 3.0
-# The learning rate up to which a block may be as large as the three limits allow.
-FULL_SHARING_ALPHA = 0.05
-USUAL_SPAN = 10
-USUAL_SHARE = 0.035
-USUAL_WORDS = 10_000
+# They hold in full up to this learning rate, with a context, a commonest word and a vocabulary like these.
+FULL_MINIBATCH_ALPHA = 0.05
+USUAL_CONTEXT_SIZE = 10
+USUAL_COMMONEST_SHARE = 0.035
+USUAL_VOCABULARY = 10_000
+# A document's vector meets few words, so noise that those share does not average out in it.
+MOST_EXAMPLES_WITH_TAGS = 2
 
-# Noise words are reused only where the target rows are too many for a core's own cache.
+# Noise words are reused only where the output matrix is too large for a core's own cache.
 CACHED_BYTES = 1 << 20
 NOISE_REUSE = 4
 
 HOT_BYTES = 1 << 20
-# Blocks in a chunk that must touch a row before copying it pays.
+# Minibatches in a chunk that must touch a row before copying it pays.
 HOT_TOUCHES = 4
+# Touches in an epoch that are enough to train a row.
 ENOUGH_TOUCHES = 3000
 # One prediction moves a row about alpha times this, of the way to its optimum, along its stiffest axis.
 STIFFNESS = 0.5
@@ -41,94 +53,156 @@ STABLE_GAIN = 1.5
 
 # Tokens for which a word stays one sum of its n-grams. Any longer, and those rows have left the cache.
 LONGEST_SPAN = 256
+# The share of its way to the optimum that an n-gram may be moved, unseen, during that span.
 SPAN_GAIN = 0.25
 
+# Keeps a divisor from being zero.
+TINY = 1e-9
 
-class Sharing(NamedTuple):
+
+class MinibatchLimits(NamedTuple):
+    """How much one gradient step may lump together."""
+
     examples: int
+    #: The words that skip-gram's examples predict together, besides their own centres.
     words: int
+    #: The draws that one noise word may count as.
     noise_weight: float
 
 
-def sharing_at(alpha: float) -> Sharing:
-    """A block applies all its gradients from the same stale values, so high rates need small blocks."""
-    room = FULL_SHARING_ALPHA / max(alpha, FULL_SHARING_ALPHA)
-    return Sharing(
-        max(int(MOST_EXAMPLES * room), 1), max(int(MOST_WORDS * room), 1), max(MOST_NOISE_WEIGHT * room, 1.0)
+class HotRows(NamedTuple):
+    """The rows of a matrix that each thread copies for the length of a chunk."""
+
+    #: For each, the share of its change that the thread then adds to the matrix.
+    shares: Floats
+    #: Their numbers, unless they are the first rows.
+    rows: Longs | None = None
+
+
+def minibatch_limits(alpha: float) -> MinibatchLimits:
+    """A minibatch takes all its gradients from the same stale values, so high rates need small ones."""
+    scale = FULL_MINIBATCH_ALPHA / max(alpha, FULL_MINIBATCH_ALPHA)
+    return MinibatchLimits(
+        examples=max(int(MOST_EXAMPLES * scale), 1),
+        words=max(int(MOST_WORDS * scale), 1),
+        noise_weight=max(MOST_NOISE_WEIGHT * scale, 1.0),
     )
 
 
-# A document's vector meets few words, so noise that they share does not average out in it.
-EXAMPLES_WITH_TAGS = 2
+def inference_limits(alpha: float, pools_context: bool) -> MinibatchLimits:
+    """Inference trains a single row, in which shared noise would not average out."""
+    examples = 1 if pools_context else minibatch_limits(alpha).examples
+    return MinibatchLimits(examples=examples, words=MOST_WORDS, noise_weight=1.0)
 
 
-def sharing_to_infer(alpha: float, bags: bool) -> Sharing:
-    return Sharing(1 if bags else sharing_at(alpha).examples, MOST_WORDS, 1.0)
+def noise_reuse(output: Floats) -> int:
+    """The number of minibatches that one noise word serves."""
+    return NOISE_REUSE if output.nbytes > CACHED_BYTES else 1
 
 
-def noise_reuse(targets: Floats) -> int:
-    return NOISE_REUSE if targets.nbytes > CACHED_BYTES else 1
+def mean_context_size(window: int, shrink_windows: bool) -> int:
+    """Context words for each position. A radius drawn from 1..window averages (window + 1) / 2."""
+    return window + 1 if shrink_windows else 2 * window
 
 
-def crowding(touches: NDArray[Any], words: int, span: int, summed: bool) -> float:
-    """How much harder than usual the same learning rate hits one row, given how often each is met.
+def crowding(touches: NDArray[np.float64], vocabulary: int, context_size: int, summed: bool) -> float:
+    """How much harder than usual the same learning rate hits one row.
 
-    A wide window does that, and a word so common that it recurs in a block, and a sum of many inputs.
+    A wide window does that, and a word so common that it recurs in a minibatch, and a sum of many inputs.
     So does a small vocabulary, whose rows train until the noise of their steps is all that limits them.
+
+    Parameters
+    ----------
+    touches
+        How often each word is trained.
+    vocabulary
+        The number of words.
+    context_size
+        The mean number of words in a window.
+    summed
+        Whether those are summed or concatenated, and not averaged or trained one by one.
     """
-    commonest_share = float(touches.max(initial=0) / max(touches.sum(), 1e-9))
-    excesses = (
-        span / USUAL_SPAN,
-        commonest_share / USUAL_SHARE,
-        (USUAL_WORDS / words) ** 2,
-        span * summed,
-    )
-    return math.prod(max(excess, 1) for excess in excesses)
+    commonest_share = float(touches.max(initial=0) / max(touches.sum(), TINY))
+    factors = [
+        context_size / USUAL_CONTEXT_SIZE,
+        commonest_share / USUAL_COMMONEST_SHARE,
+        (USUAL_VOCABULARY / vocabulary) ** 2,
+    ]
+    if summed:
+        factors.append(context_size)
+    return math.prod(max(factor, 1) for factor in factors)
 
 
-def subword_span(ngram_touches: NDArray[Any], word_touches: float, rate_per_token: float) -> int:
-    """Words that share n-grams miss each other's steps during a span, so much sharing needs short ones."""
-    overlap = float(ngram_touches @ ngram_touches) / max(word_touches * ngram_touches.sum(), 1e-9)
-    return int(min(SPAN_GAIN / max(overlap * rate_per_token * STIFFNESS, 1e-9), LONGEST_SPAN))
+def subword_span(ngram_touches: NDArray[np.float64], word_touches: float, rate_per_token: float) -> int:
+    """The tokens for which a word may stay one sum of its n-grams.
+
+    Words that share n-grams miss each other's steps for that long, so much overlap needs short spans.
+    """
+    overlap = float(ngram_touches @ ngram_touches) / max(word_touches * ngram_touches.sum(), TINY)
+    gain_per_token = overlap * rate_per_token * STIFFNESS
+    return int(min(SPAN_GAIN / max(gain_per_token, TINY), LONGEST_SPAN))
 
 
 def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int) -> int:
-    """Threads exchange their copied rows after each chunk, so more threads need shorter chunks."""
-    wanted = corpus_tokens if corpus_tokens <= ONE_CHUNK else corpus_tokens // (ROUNDS_WANTED * workers)
+    """The length of a chunk. Threads merge their hot rows after each, so more threads need shorter ones."""
+    if corpus_tokens <= ONE_THREAD_TOKENS:
+        wanted = corpus_tokens
+    else:
+        wanted = corpus_tokens // (ROUNDS_WANTED * workers)
     wanted = min(max(wanted, SMALLEST_CHUNK), LARGEST_CHUNK)
-    return max(min(wanted, int(CHUNK_WORK / work_per_token), corpus_tokens), 1)
+    affordable = int(CHUNK_WORK / work_per_token)
+    return max(min(wanted, affordable, corpus_tokens), 1)
 
 
 def rounds_per_epoch(chunks_per_thread: int) -> int:
     """How often ranks exchange their busiest rows."""
-    return max(min(chunks_per_thread, max(ROUNDS_WANTED, chunks_per_thread // CHUNKS_PER_ROUND)), 1)
+    wanted = max(ROUNDS_WANTED, chunks_per_thread // CHUNKS_PER_ROUND)
+    return max(min(wanted, chunks_per_thread), 1)
 
 
 def most_hot_rows(matrix: Floats) -> int:
+    """How many of a matrix's rows a thread can keep in its own cache."""
     return min(HOT_BYTES // matrix[0].nbytes, len(matrix))
 
 
 def hot_row_shares(
-    touches: NDArray[Any],
+    touches: NDArray[np.float64],
     predictions_per_touch: float,
     alpha: float,
     crowding: float,
     threads: int,
     chunks: int,
 ) -> Floats:
-    """For the first rows, which each thread copies, the share of its change that it adds back.
+    """Choose how many of some rows are hot, and the share of its change to each that a thread adds back.
 
-    `touches` is how often a chunk meets each row. Changes to a row that a chunk hardly moves add up.
-    A row that every thread brings close to its optimum would overshoot, so its changes are averaged.
-    That slows its learning, so a row is copied only if it still gets enough of that in an epoch.
+    Changes to a row that a chunk hardly moves add up. A row that every thread brings close to its optimum
+    would overshoot, so its changes are averaged. That slows its learning, so such a row is copied only if
+    it still gets enough of that in an epoch.
+
+    Parameters
+    ----------
+    touches
+        How often a chunk meets each candidate, the busiest first.
+    predictions_per_touch
+        The predictions that a row takes part in each time.
+    alpha
+        The highest learning rate.
+    crowding
+        From the function of that name.
+    threads, chunks
+        How many there are in an epoch.
+
+    Returns
+    -------
+    ndarray
+        A share for each of the first candidates, which are the hot ones.
     """
-    convergence = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
-    shares = 1 / np.maximum(threads * convergence / STABLE_GAIN, 1)
-    # Smaller blocks are more blocks, so each touch then comes back to the row several times.
-    fewest_touches = HOT_TOUCHES * sharing_at(alpha * crowding).examples / MOST_EXAMPLES
-    hot = (
-        (threads > 1)
-        & (touches >= fewest_touches)
-        & ((shares == 1) | (touches * chunks * shares >= ENOUGH_TOUCHES))
-    )
-    return np.array(shares[: np.argmin(np.append(hot, False))], np.float32)
+    way_to_optimum = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
+    shares = 1 / np.maximum(threads * way_to_optimum / STABLE_GAIN, 1)
+    # Smaller minibatches are more minibatches, so each touch then comes back to the row several times.
+    fewest_touches = HOT_TOUCHES * minibatch_limits(alpha * crowding).examples / MOST_EXAMPLES
+    worth_copying = touches >= fewest_touches
+    learns_enough = (shares == 1) | (touches * chunks * shares >= ENOUGH_TOUCHES)
+    not_hot = np.flatnonzero(~(worth_copying & learns_enough))
+    hot_count = not_hot[0] if len(not_hot) else len(touches)
+    return np.array(shares[:hot_count], np.float32)

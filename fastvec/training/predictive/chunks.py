@@ -1,0 +1,87 @@
+"""Cutting a corpus into chunks, and giving those their order and their learning rates."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fastvec.core.arrays import Longs
+from fastvec.training.predictive import tuning
+from fastvec.training.predictive.settings import Hyperparameters
+
+
+class Chunk(NamedTuple):
+    """One task: some tokens in one epoch, over which the learning rate goes to `final_alpha`."""
+
+    #: Counted over all runs of the model.
+    epoch: int
+    start: int
+    stop: int
+    alpha: float
+    final_alpha: float
+
+
+def borders_for_tags(offsets: Longs, tag_offsets: Longs, work_per_tag: float) -> list[int]:
+    """Further borders between chunks, which keep them short where documents have very many tags.
+
+    Parameters
+    ----------
+    offsets, tag_offsets
+        Where each document's tokens begin, and its tags.
+    work_per_tag
+        The multiply-adds that a tag adds to a token.
+    """
+    excess_tags = np.maximum(np.diff(tag_offsets) - tuning.USUAL_TAGS, 0)
+    if not excess_tags.any():
+        return []
+    work = np.diff(offsets) * (excess_tags * float(work_per_tag))
+    work_before = np.append(0, np.cumsum(work))
+    border_count = int(min(work_before[-1] / tuning.CHUNK_WORK, offsets[-1]))
+    work_at_borders = np.linspace(0, work_before[-1], border_count + 2)[1:-1]
+    return [int(position) for position in np.interp(work_at_borders, work_before, offsets)]
+
+
+class Schedule:
+    """The chunks of one epoch, in the order in which they are trained.
+
+    They are shuffled, so that a corpus that is sorted by subject trains as well as a mixed one.
+
+    Parameters
+    ----------
+    borders
+        Where each chunk begins, and where the last ends.
+    hyperparameters
+        The source of the seed and the learning rates.
+    epoch
+        Counted from the start of this run.
+    """
+
+    def __init__(self, borders: Sequence[int], hyperparameters: Hyperparameters, epoch: int) -> None:
+        self._borders = borders
+        self._epoch = epoch
+        self._overall_epoch = hyperparameters.epochs_before + epoch
+        self._first_alpha = hyperparameters.alpha
+        self._fall_per_epoch = (hyperparameters.alpha - hyperparameters.final_alpha) / hyperparameters.epochs
+        self._order = list(range(len(borders) - 1))
+        if len(self) > 1:
+            rng = np.random.default_rng([hyperparameters.seed, self._overall_epoch])
+            self._order = rng.permutation(len(self)).tolist()
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def alpha_at(self, fraction: float) -> float:
+        """The learning rate when this fraction of the epoch is done."""
+        return self._first_alpha - self._fall_per_epoch * (self._epoch + fraction)
+
+    def chunk(self, turn: int) -> Chunk:
+        """The chunk that comes after `turn` others."""
+        number = self._order[turn]
+        alpha = self.alpha_at(turn / len(self))
+        return Chunk(
+            epoch=self._overall_epoch,
+            start=self._borders[number],
+            stop=self._borders[number + 1],
+            alpha=alpha,
+            final_alpha=alpha - self._fall_per_epoch / len(self),
+        )

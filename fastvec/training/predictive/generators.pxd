@@ -1,0 +1,20 @@
+"""The architectures, each as a generator of training examples."""
+
+from libc.stdint cimport int32_t, int64_t
+
+from fastvec.training.predictive.minibatch cimport Minibatch
+from fastvec.training.predictive.objectives cimport Objective
+from fastvec.training.sentences cimport Sentence
+
+
+cdef class ExampleGenerator:
+    # The most input rows of one example.
+    cdef int64_t most_inputs
+    # Whether those are concatenated, and not added up. Then every example has exactly that many.
+    cdef bint concatenates
+
+    cdef bint applies_to(self, const Sentence *sentence) noexcept nogil
+    cdef void prefetch(self, const int32_t *words, int start, int stop) noexcept nogil
+    cdef void train(
+        self, Minibatch minibatch, Objective objective, const Sentence *sentence, int start, int stop
+    ) noexcept nogil

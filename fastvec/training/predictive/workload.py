@@ -1,0 +1,232 @@
+"""What training on one corpus will ask of one model's rows, and the choices that follow from that."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastvec.core.arrays import Floats
+from fastvec.corpus import Corpus
+from fastvec.corpus.documents import Documents
+from fastvec.training.distributed.merging import Traffic
+from fastvec.training.predictive import tuning
+from fastvec.training.predictive.assembly import LearnerFactory, Shortcuts, tag_groups
+from fastvec.training.predictive.chunks import Chunk, borders_for_tags
+from fastvec.training.predictive.groups import Groups
+from fastvec.training.predictive.ngram_use import NgramUse
+from fastvec.training.predictive.parameters import Parameters
+from fastvec.training.predictive.sampling import SamplingCache, keep_probabilities_at
+from fastvec.training.predictive.settings import Architecture, Hyperparameters
+from fastvec.training.predictive.tuning import HotRows, MinibatchLimits
+from fastvec.training.sentences import subsampling_table
+
+# Noise words are shared, so about this many draws make one touch of a row.
+DRAWS_PER_TOUCH = 8
+
+
+class Workload:
+    """Estimates how often a chunk touches each row, and from that sizes the chunks and the shortcuts.
+
+    A short text must not pay for a large model, so little here takes a pass over the vocabulary.
+
+    Parameters
+    ----------
+    corpus, parameters, hyperparameters
+        What is to be trained.
+    workers
+        The number of threads that are on offer.
+    sampling
+        The model's cache.
+
+    Attributes
+    ----------
+    borders
+        Where each chunk begins, and where the last ends.
+    threads
+        How many threads may train at once.
+    words
+        The rows of those of the corpus's words that the model knows.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        parameters: Parameters,
+        hyperparameters: Hyperparameters,
+        workers: int,
+        sampling: SamplingCache,
+    ) -> None:
+        self.corpus = corpus
+        self.parameters = parameters
+        self._hyperparameters = hyperparameters
+        self._architectures = hyperparameters.architectures
+        self._reach = min(hyperparameters.window, corpus.longest_sentence)
+        self._context_size = 0
+        if any(architecture.uses_windows for architecture in self._architectures):
+            self._context_size = tuning.mean_context_size(self._reach, hyperparameters.shrink_windows)
+        # The predictions of each token from other words.
+        self._predictions = 1
+        if Architecture.SKIP_GRAM in self._architectures:
+            self._predictions = max(self._context_size, 1)
+        self._noise = None
+        if parameters.negative_output is not None:
+            self._noise = sampling.noise(parameters.counts, hyperparameters.ns_exponent)
+
+        typical_tokens = self._cut_into_chunks(workers)
+        self._chunks = len(self.borders) - 1
+        self.threads = min(workers, self._chunks) if corpus.token_count > tuning.ONE_THREAD_TOKENS else 1
+
+        rows = parameters.words.rows_of(corpus.word_counts)
+        keep = keep_probabilities_at(rows, parameters.counts, hyperparameters.sample)
+        self._table = subsampling_table(rows, keep)
+        known = np.flatnonzero(rows >= 0)
+        self.words = rows[known]
+        # How often a chunk trains each of `words`.
+        self._touches = corpus.counts[known] * keep[known] * (typical_tokens / corpus.token_count)
+        self._crowding = tuning.crowding(
+            self._touches, len(parameters.counts), self._context_size, self._inputs_add_up()
+        )
+        self._ngram_use = None
+        if parameters.ngrams is not None:
+            self._ngram_use = NgramUse(parameters.ngrams, self.words, self._touches)
+
+    def _inputs_add_up(self) -> bool:
+        if Architecture.DM_CONCAT in self._architectures:
+            return True
+        pooled = any(architecture.pools_context for architecture in self._architectures)
+        return pooled and not self._hyperparameters.cbow_mean
+
+    def _cut_into_chunks(self, workers: int) -> int:
+        """Set the borders, from the multiply-adds of a token. Returns the length of a typical chunk."""
+        vocabulary, width = self.parameters.words.vectors.shape
+        if Architecture.DM_CONCAT in self._architectures:
+            width *= 2 * self._hyperparameters.window + 1
+        rows_per_word = 1.0
+        if self.parameters.ngrams is not None:
+            rows_per_word += len(self.parameters.ngrams.rows) / vocabulary
+        targets = 1 + self._hyperparameters.negative
+        if self.parameters.tree is not None:
+            targets += vocabulary.bit_length()
+        rows_per_token = self._context_size + rows_per_word + self._predictions * targets
+        rows_per_tag = 1
+        if Architecture.DBOW in self._architectures:
+            rows_per_token += targets
+            rows_per_tag = targets
+
+        tokens = self.corpus.token_count
+        self._most_tokens = tuning.chunk_tokens(tokens, width * rows_per_token, workers)
+        self.borders = [*range(0, tokens, self._most_tokens), tokens]
+        if self.parameters.tags is None or not isinstance(self.corpus, Documents):
+            return self._most_tokens
+        work_per_tag = self.parameters.words.vectors.shape[1] * rows_per_tag
+        if Architecture.DM_CONCAT in self._architectures:
+            work_per_tag *= targets
+        further_borders = borders_for_tags(self.corpus.offsets, self.corpus.tags.offsets, work_per_tag)
+        if not further_borders:
+            return self._most_tokens
+        self.borders = sorted({*self.borders, *further_borders})
+        return tokens // (len(self.borders) - 1)
+
+    def limits(self, chunk: Chunk) -> MinibatchLimits:
+        """The limits on the minibatches of a chunk."""
+        limits = tuning.minibatch_limits(max(chunk.alpha, chunk.final_alpha) * self._crowding)
+        if Architecture.DM in self._architectures or Architecture.DM_CONCAT in self._architectures:
+            return limits._replace(examples=min(limits.examples, tuning.MOST_EXAMPLES_WITH_TAGS))
+        return limits
+
+    def tags(self) -> Groups | None:
+        """The rows of each document's tags. Raises ValueError if a tag has none."""
+        embedding = self.parameters.tags
+        if embedding is None or not isinstance(self.corpus, Documents):
+            return None
+        tags = self.corpus.tags
+        rows = embedding.rows_of(tags.word_counts)
+        if unknown := tags.word_counts.words_at(np.flatnonzero(rows < 0)):
+            raise ValueError(f"{len(unknown):,} tags, such as {unknown[0]!r}, have no vector")
+        return tag_groups(embedding.vectors, embedding.locks, tags.offsets, rows[tags.ids])
+
+    def learner_factory(self) -> LearnerFactory:
+        """A factory with the shortcuts that suit this work."""
+        parameters = self.parameters
+        shortcuts = Shortcuts(
+            hot_words=self._hot_rows(parameters.words.vectors, self._input_touches, self._context_size),
+            hot_negative_output=self._hot_rows(
+                parameters.negative_output, self._negative_output_touches, 2 * self._predictions
+            ),
+            hot_tree_output=self._hot_rows(parameters.tree_output, self._tree_touches, self._predictions),
+        )
+        if parameters.negative_output is not None:
+            shortcuts = shortcuts._replace(noise_reuse=tuning.noise_reuse(parameters.negative_output))
+
+        use = self._ngram_use
+        if use is not None and parameters.ngrams is not None:
+            rate_per_token = self._context_size * self._hyperparameters.alpha
+            span = tuning.subword_span(use.touches, self._touches.sum(), rate_per_token)
+            shortcuts = shortcuts._replace(subword_span=span)
+            if self.threads > 1:
+                busiest = use.busiest(tuning.HOT_TOUCHES, tuning.most_hot_rows(parameters.ngrams.vectors))
+                shares = self._shares(use.touches[busiest], self._context_size)
+                hot = busiest[: len(shares)]
+                shortcuts = shortcuts._replace(hot_ngrams=HotRows(shares, use.rows[hot]))
+                parameters = replace(parameters, ngrams=use.renumbered(hot))
+
+        return LearnerFactory(
+            parameters=parameters,
+            hyperparameters=self._hyperparameters,
+            noise=self._noise,
+            table=self._table,
+            reach=self._reach,
+            most_tokens=self._most_tokens,
+            shortcuts=shortcuts,
+        )
+
+    def traffic(self) -> Iterator[Traffic]:
+        """How often an epoch touches the rows of each matrix, for ranks to plan their exchanges."""
+        inputs = self.parameters.words.vectors
+        negative_output = self.parameters.negative_output
+        tree_output = self.parameters.tree_output
+        first_output = tree_output if negative_output is None else negative_output
+        assert first_output is not None
+
+        def in_an_epoch(matrix: Floats, touches: NDArray[np.float64], facing: Floats) -> Traffic:
+            return Traffic(matrix, touches * self._chunks, facing)
+
+        yield in_an_epoch(inputs, self._input_touches(len(inputs)), first_output)
+        if self._ngram_use is not None and self.parameters.ngrams is not None:
+            yield in_an_epoch(self.parameters.ngrams.vectors, self._ngram_use.all_touches(), first_output)
+        if negative_output is not None:
+            yield in_an_epoch(negative_output, self._negative_output_touches(len(negative_output)), inputs)
+        if tree_output is not None:
+            yield in_an_epoch(tree_output, self._tree_touches(len(tree_output)), inputs)
+
+    # Each of the next four says how often a chunk touches the first `count` rows of a matrix.
+
+    def _word_touches(self, count: int) -> NDArray[np.float64]:
+        touches = np.zeros(count)
+        among_first = self.words < count
+        touches[self.words[among_first]] = self._touches[among_first]
+        return touches
+
+    def _input_touches(self, count: int) -> NDArray[np.float64]:
+        return self._word_touches(count) if self._context_size else np.zeros(count)
+
+    def _negative_output_touches(self, count: int) -> NDArray[np.float64]:
+        assert self._noise is not None
+        draws = self._hyperparameters.negative * float(self._touches.sum())
+        return self._word_touches(count) + self._noise.probabilities[:count] * draws / DRAWS_PER_TOUCH
+
+    def _tree_touches(self, count: int) -> NDArray[np.float64]:
+        # The n-th busiest node of a Huffman tree lies on about one path in n.
+        return float(self._touches.sum()) / np.arange(1, count + 1)
+
+    def _hot_rows(
+        self, matrix: Floats | None, touches: Callable[[int], NDArray[np.float64]], predictions: float
+    ) -> HotRows | None:
+        if matrix is None or self.threads == 1:
+            return None
+        return HotRows(self._shares(touches(tuning.most_hot_rows(matrix)), predictions))
+
+    def _shares(self, touches: NDArray[np.float64], predictions: float) -> Floats:
+        alpha = self._hyperparameters.alpha
+        return tuning.hot_row_shares(touches, predictions, alpha, self._crowding, self.threads, self._chunks)
