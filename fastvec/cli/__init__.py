@@ -33,14 +33,14 @@ FAILED = 1
 INTERRUPTED = 130
 
 
-def build_parser() -> argparse.ArgumentParser:
-    """Make the parser of all the commands."""
+def build_parser(names: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
+    """Make the parser of these commands."""
     parser = argparse.ArgumentParser(prog="fastvec", description="Train and use word vectors.")
     parser.add_argument("--version", action="version", version=f"fastvec {__version__} ({simd.active()})")
     # For the commands that lack these options.
     parser.set_defaults(quiet=True, distributed=False)
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
-    for name in COMMANDS:
+    for name in names:
         module = import_module(f"fastvec.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
@@ -48,8 +48,9 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    parser = build_parser()
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    # A command starts sooner without the others' modules.
+    parser = build_parser(argv[:1] if argv and argv[0] in COMMANDS else COMMANDS)
     arguments, leftovers = parser.parse_known_args(argv)
     # The query may be empty, so argparse ends it at the first option and leaves later words over.
     if arguments.command == "search" and not any(word.startswith("-") for word in leftovers):
@@ -90,7 +91,7 @@ def _message(error: Exception) -> str:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command in `argv`, by default the program's arguments, and return its exit status."""
-    arguments = _parse(argv)
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
