@@ -96,8 +96,9 @@ class Alignment:
     >>> before.add_vectors(words, matrix)
     >>> after.add_vectors(words, matrix[:, ::-1])
     >>> after["w7"] = -after["w7"]
-    >>> [(word, round(distance, 1)) for word, distance in Alignment(before, after).moved_most(1)]
-    [('w7', 2.0)]
+    >>> word, distance = Alignment(before, after).moved_most(1)[0]
+    >>> word, round(distance, 1)
+    ('w7', 2.0)
     """
 
     def __init__(
@@ -125,29 +126,31 @@ class Alignment:
             )
         self.rotation = self._fit_rotation()
 
-    def _unit_blocks(self) -> Iterator[tuple[Doubles, Doubles]]:
+    def _unit_blocks(self, keys: list[Hashable]) -> Iterator[tuple[Doubles, Doubles]]:
         """Yield the source's and the target's unit vectors of `keys`, some rows at a time."""
-        for start in range(0, len(self.keys), ROWS_AT_ONCE):
-            keys = self.keys[start : start + ROWS_AT_ONCE]
-            source = unit_rows(self._source[keys].astype(np.float64))
-            target = unit_rows(self._target[keys].astype(np.float64))
+        for start in range(0, len(keys), ROWS_AT_ONCE):
+            block = keys[start : start + ROWS_AT_ONCE]
+            source = unit_rows(self._source[block].astype(np.float64))
+            target = unit_rows(self._target[block].astype(np.float64))
             yield source, target
 
-    def _rotated_blocks(self) -> Iterator[tuple[Doubles, Doubles]]:
-        for source, target in self._unit_blocks():
+    def _rotated_blocks(self, keys: list[Hashable]) -> Iterator[tuple[Doubles, Doubles]]:
+        for source, target in self._unit_blocks(keys):
             yield source @ self.rotation, target
 
     def _fit_rotation(self) -> NDArray[np.float32]:
-        covariance = sum(source.T @ target for source, target in self._unit_blocks())
+        covariance = sum(source.T @ target for source, target in self._unit_blocks(self.keys))
         if not np.isfinite(covariance).all():
             raise ValueError("vectors that hold NaN or infinity cannot be aligned")
         left, _, right = np.linalg.svd(covariance)
         return np.asarray(left @ right, np.float32)
 
-    def _distances(self) -> Doubles:
-        cosines = [np.einsum("ij,ij->i", before, after) for before, after in self._rotated_blocks()]
-        distances: Doubles = 1 - np.concatenate(cosines)
-        return distances.clip(0, 2)
+    def _distances(self, keys: list[Hashable]) -> list[float]:
+        distances = []
+        for before, after in self._rotated_blocks(keys):
+            cosines = np.einsum("ij,ij->i", before, after)
+            distances += np.clip(1 - cosines, 0, 2).tolist()
+        return distances
 
     def _similarity_changes(self) -> Doubles:
         """For each key, the root mean square change of its cosines with all the keys.
@@ -157,12 +160,12 @@ class Alignment:
         """
         # With this matrix, the mean over all keys takes one product instead of one for each key.
         second_moment = np.zeros(self.rotation.shape)
-        for before, after in self._rotated_blocks():
+        for before, after in self._rotated_blocks(self.keys):
             second_moment += before.T @ before + after.T @ after
         second_moment /= 2 * len(self.keys)
 
         mean_squares = []
-        for before, after in self._rotated_blocks():
+        for before, after in self._rotated_blocks(self.keys):
             moves = after - before
             mean_squares.append(np.einsum("ij,ij->i", moves @ second_moment, moves))
         changes: Doubles = np.sqrt(np.concatenate(mean_squares).clip(min=SMALLEST_CHANGE**2))
@@ -203,8 +206,8 @@ class Alignment:
             The words with their cosine distances, in the order of `changes`. Rare words move far by
             chance, so a later word may have a larger distance.
         """
-        distances = self._distances()
-        return [(self.keys[row], float(distances[row])) for row in _highest(self._z_scores(), topn)]
+        words = [self.keys[row] for row in _highest(self._z_scores(), topn)]
+        return list(zip(words, self._distances(words), strict=True))
 
     def changes(self, topn: int = 10, neighbours: int = 5) -> list[Change]:
         """Describe the words that moved most, with their counts and neighbours before and after.
@@ -224,10 +227,10 @@ class Alignment:
         list of Change
             The words, by falling `z_score`.
         """
-        distances = self._distances()
         z_scores = self._z_scores()
         rows = _highest(z_scores, topn)
         words = [self.keys[row] for row in rows]
+        distances = self._distances(words)
         counts_before = _real_counts(self._source, words)
         counts_after = _real_counts(self._target, words)
         neighbours_before = self._neighbours(self._source, words, neighbours)
@@ -235,7 +238,7 @@ class Alignment:
         return [
             Change(
                 word=words[place],
-                distance=float(distances[row]),
+                distance=distances[place],
                 z_score=float(z_scores[row]),
                 count_before=counts_before[place],
                 count_after=counts_after[place],
