@@ -1,4 +1,9 @@
-"""Numbers the tokens of a stream of blocks on several threads, as one thread would have."""
+"""Numbers the tokens of a stream of blocks on several threads, as one thread would have.
+
+Each thread numbers its blocks in a vocabulary of its own, which needs no lock. The calling thread then
+takes the blocks in order, adds each one's new words to the corpus's vocabulary, and translates its ids.
+A word that is new to the corpus is new to its thread too, so words keep their order of first appearance.
+"""
 
 import threading
 from collections.abc import Iterable
@@ -9,7 +14,7 @@ import numpy as np
 
 from fastvec.core.arrays import Ids, Longs, make_room
 from fastvec.core.threads import ordered_map
-from fastvec.corpus.sources import Block
+from fastvec.corpus.blocks import Spellings, TokenBlock
 from fastvec.corpus.spill import Spill
 from fastvec.corpus.table import WordTable, translate_and_count
 from fastvec.io.paths import FilePath
@@ -21,63 +26,80 @@ MOST_THREAD_WORDS = 1 << 20
 
 
 class Encoding(NamedTuple):
+    """An input as ids. Sentence i is ``ids[offsets[i]:offsets[i + 1]]``."""
+
     table: WordTable
     counts: Longs
     ids: Ids
     offsets: Longs
 
 
-class _Dialect:
-    """One thread's own numbering of words, and its translation to the corpus's."""
+class _LocalVocabulary:
+    """One thread's own numbering of words."""
 
     def __init__(self) -> None:
         self.table = WordTable()
+        #: The corpus's id for each local one. Only the merging thread uses it.
         self.corpus_ids = np.empty(0, np.int32)
 
+    def note_corpus_ids(self, first_local_id: int, corpus_ids: Ids) -> None:
+        """Record what some consecutive local ids stand for."""
+        stop = first_local_id + len(corpus_ids)
+        make_room(self.corpus_ids, stop)
+        self.corpus_ids[first_local_id:stop] = corpus_ids
 
-class _Piece(NamedTuple):
-    dialect: _Dialect
+
+class _NumberedBlock(NamedTuple):
+    """A block as ids of a thread's vocabulary, with the words that it added to that."""
+
+    vocabulary: _LocalVocabulary
     first_new_id: int
-    new_words: tuple[bytearray, Longs]
+    new_words: Spellings
     ids: Ids
     sentence_ends: Longs
 
 
-class _Scanner(threading.local):
+class _LocalNumbering(threading.local):
+    """Numbers blocks in the vocabulary of whichever thread calls it."""
+
     def __init__(self) -> None:
-        self.dialect = _Dialect()
+        self.vocabulary = _LocalVocabulary()
 
-    def scan(self, block: Block) -> _Piece:
-        if len(self.dialect.table) > MOST_THREAD_WORDS:
-            self.dialect = _Dialect()
-        table = self.dialect.table
-        known = len(table)
-        text, bounds, sentence_ends, *picks = block.split()
-        ids = table.add(text, bounds)[picks[0] if picks else ...]
-        new_words = table.packed(np.arange(known, len(table)))
-        if block.check:
-            block.check(new_words[0])
-        return _Piece(self.dialect, known, new_words, ids, sentence_ends.copy())
+    def number(self, block: TokenBlock) -> _NumberedBlock:
+        """Split a block into tokens, and number those."""
+        if len(self.vocabulary.table) > MOST_THREAD_WORDS:
+            self.vocabulary = _LocalVocabulary()
+        table = self.vocabulary.table
+        first_new_id = len(table)
+
+        tokens = block.split()
+        ids = table.add(tokens.spellings)
+        if tokens.ids is not None:
+            ids = ids[tokens.ids]
+        new_words = table.spellings(np.arange(first_new_id, len(table)))
+        if block.check is not None:
+            block.check(new_words.text)
+        # The ends may be a view of a much larger array, which should not wait in the queue.
+        return _NumberedBlock(self.vocabulary, first_new_id, new_words, ids, tokens.sentence_ends.copy())
 
 
-def encode(blocks: Iterable[Block], workers: int, temp_dir: FilePath | None) -> Encoding:
-    """A word new to the corpus is new to its thread too, so merging in order keeps first appearance."""
-    table, counts = WordTable(), np.zeros(0, np.int64)
+def encode(blocks: Iterable[TokenBlock], workers: int, temp_dir: FilePath | None) -> Encoding:
+    """Number and count the tokens of `blocks`. Ids that outgrow memory go to a file in `temp_dir`."""
+    table = WordTable()
+    counts = np.zeros(0, np.int64)
+    threads = min(workers, MOST_THREADS)
     with (
         closing(Spill(np.int32, temp_dir)) as ids,
         closing(Spill(np.int64, temp_dir)) as offsets,
-        closing(ordered_map(_Scanner().scan, blocks, min(workers, MOST_THREADS))) as pieces,
+        closing(ordered_map(_LocalNumbering().number, blocks, threads)) as numbered_blocks,
     ):
         offsets.append(np.zeros(1, np.int64))
-        for piece in pieces:
-            new_ids = table.add(*piece.new_words)
-            corpus_ids, known = piece.dialect.corpus_ids, piece.first_new_id + len(new_ids)
-            make_room(corpus_ids, known)
+        for block in numbered_blocks:
+            block.vocabulary.note_corpus_ids(block.first_new_id, table.add(block.new_words))
             make_room(counts, len(table))
-            corpus_ids[piece.first_new_id : known] = new_ids
-            translate_and_count(piece.ids, corpus_ids, counts)
-            offsets.append(piece.sentence_ends + ids.length)
-            ids.append(piece.ids)
+            translate_and_count(block.ids, block.vocabulary.corpus_ids, counts)
+            offsets.append(block.sentence_ends + ids.length)
+            ids.append(block.ids)
         counts.resize(len(table), refcheck=False)
         counts.flags.writeable = False
         return Encoding(table, counts, ids.finish(), offsets.finish())

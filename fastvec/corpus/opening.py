@@ -2,21 +2,21 @@
 
 import logging
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import IO, Protocol, TypeVar
 
 from fastvec.corpus.encoded import Corpus
-from fastvec.corpus.shares import Share
+from fastvec.corpus.shares import Share, is_pipe, refuse_pipes
 from fastvec.corpus.text.judging import judge
 from fastvec.corpus.text.prose import Prose
 from fastvec.corpus.text.records import column_of, is_table
-from fastvec.corpus.text_files import TextFiles
+from fastvec.corpus.text_blocks import Readable
+from fastvec.corpus.text_files import BLOCK_BYTES, TextFiles
 from fastvec.formats import native
 from fastvec.formats.objects import HEAD_BYTES
-from fastvec.io.paths import FilePath, is_remote
+from fastvec.io.paths import FilePath, resolved
 from fastvec.io.reading import reading
 
 logger = logging.getLogger(__name__)
@@ -39,13 +39,9 @@ class Ranks(Protocol):
         """Return the value of every process, in order of rank."""
 
 
-def _is_pipe(path: FilePath) -> bool:
-    return not is_remote(path) and not os.path.isfile(path)
-
-
 def is_saved(path: FilePath) -> bool:
     """Tell whether a path is a local file in fastvec's own format. A pipe is left unread."""
-    if is_remote(path) or _is_pipe(path):
+    if not os.path.isfile(resolved(path)):
         return False
     with reading(path) as file:
         return native.has_mark(file.read(HEAD_BYTES))
@@ -56,20 +52,21 @@ class _Rereadable(TextFiles):
 
     def __init__(self, files: TextFiles, temp_dir: FilePath | None) -> None:
         super().__init__(files.paths, files.encoding, files.errors)
-        self._temp_dir = temp_dir
+        self._temp_dir = None if temp_dir is None else resolved(temp_dir)
         self._copies: dict[FilePath, IO[bytes]] = {}
         self._cleanup = ExitStack()
 
     @contextmanager
-    def _open(self, path: FilePath) -> Iterator[IO[bytes]]:
-        if not _is_pipe(path):
+    def _open(self, path: FilePath) -> Iterator[Readable]:
+        if not is_pipe(path):
             with super()._open(path) as file:
                 yield file
             return
         if path not in self._copies:
-            self._copies[path] = self._cleanup.enter_context(tempfile.TemporaryFile(dir=self._temp_dir))  # noqa: SIM115
+            copy = tempfile.TemporaryFile(dir=self._temp_dir)  # noqa: SIM115
+            self._copies[path] = self._cleanup.enter_context(copy)
             with super()._open(path) as pipe:
-                shutil.copyfileobj(pipe, self._copies[path])
+                self._copies[path].writelines(iter(lambda: pipe.read(BLOCK_BYTES), b""))
         self._copies[path].seek(0)
         yield self._copies[path]
 
@@ -80,12 +77,12 @@ class _Rereadable(TextFiles):
 
 def _holds_prose(share: Corpus, cluster: Ranks | None) -> bool:
     """Decide, as every rank does, from text that was split on white space."""
-    verdict = judge(share)
-    verdicts = [verdict] if cluster is None else cluster.all_gather(verdict)
-    kinds = {kind for kind, _ in verdicts}
+    own = judge(share)
+    verdicts = [own] if cluster is None else cluster.all_gather(own)
+    kinds = {verdict.kind for verdict in verdicts}
     if kinds in ({"tokens"}, {"prose"}):
         return "prose" in kinds
-    examples = ", ".join(map(repr, max(examples for _, examples in verdicts)))
+    examples = ", ".join(map(repr, max(verdict.examples for verdict in verdicts)))
     raise ValueError(
         f"the text has words with punctuation on them, such as {examples}. Pass prose=True (--prose) to "
         "find its sentences and words, or tokens=True (--tokens) to keep them as they are."
@@ -192,11 +189,11 @@ def open_corpus(
             raise ValueError(f"{asked[0]} is for prose, and does not go with a saved corpus")
         if column is not None:
             raise ValueError("column= (--column) is for tables, and does not go with a saved corpus")
-        return Corpus.load(found[0])
+        # Each of several ranks goes on to copy its own share, so none needs a copy of the whole.
+        return Corpus.load(found[0], temp_dir=temp_dir, in_place=ranks > 1)
 
-    pipes = [path for path in found if _is_pipe(path)]
-    if pipes and ranks > 1:
-        raise ValueError(f"{os.fspath(pipes[0])} is not a file that several ranks can read")
+    if ranks > 1:
+        refuse_pipes(found)
 
     def read_prose(source: TextFiles) -> Prose:
         return Prose(

@@ -1,47 +1,123 @@
-"""gensim's readers of text files. Models and `Corpus` read them natively."""
+"""gensim's readers of text files. Models and `Corpus` read them as fast as any `TextFiles`."""
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import nullcontext
-from typing import IO, Any
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, TypeAlias, TypeGuard
 
-from fastvec.core.arguments import whole_number
-from fastvec.corpus.text_files import TextFiles
-from fastvec.io.paths import FilePath
+from fastvec.core.arguments import LARGEST_INT64, whole_number
+from fastvec.core.transactions import Turns
+from fastvec.corpus.folders import ChangeGuard
+from fastvec.corpus.text_blocks import Readable
+from fastvec.corpus.text_files import FileBlocks, TextFiles
+from fastvec.io.paths import FilePath, is_packed
+from fastvec.io.reading import is_plain_file
+
+OpenFile: TypeAlias = IO[str] | IO[bytes]
+PathsOrFile: TypeAlias = FilePath | Iterable[FilePath] | OpenFile
+
+_seeking = Turns()
 
 
-class _Encoded(io.RawIOBase):
-    def __init__(self, text: IO[str]) -> None:
-        self.text = text
+def _is_open_file(source: object) -> TypeGuard[OpenFile]:
+    return hasattr(source, "read")
 
-    def read(self, size: int = -1) -> bytes:
-        return self.text.read(size).encode("utf-8", "surrogatepass")
+
+def _path_of(file: OpenFile) -> str | None:
+    """Return the path under which an open file can be opened again with the same content, if any."""
+    binary = getattr(file, "buffer", file)
+    if not is_plain_file(binary) or is_packed(file.name):  # type: ignore[arg-type]
+        return None
+    if os.path.exists(file.name) and os.path.samestat(os.stat(file.name), os.fstat(file.fileno())):
+        return os.path.abspath(file.name)
+    return None
+
+
+class _OnePass:
+    """Reads an open file from its start, at a position of its own, so that passes may overlap."""
+
+    def __init__(self, file: OpenFile) -> None:
+        self._file = file
+        self._position = 0
+
+    def read(self, size: int) -> bytes:
+        """Return the next bytes; from a text file, its next characters as UTF-8."""
+        with _seeking.lock:
+            # Seeking in a compressed file may mean unpacking it again, so it is done only where needed.
+            if self._position == 0 or self._file.tell() != self._position:
+                self._file.seek(self._position)
+            data = self._file.read(size)
+            self._position = self._file.tell()
+        return data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data
 
 
 class OpenOrNamed(TextFiles):
-    """A path, or an open file, which each pass reads from its start."""
+    """`TextFiles` that may also be one open file, which each pass reads from its start."""
 
-    def __init__(self, source: Any, encoding: str = "utf-8", errors: str = "strict") -> None:
-        self.source, is_open = source, hasattr(source, "read")
-        super().__init__([] if is_open else source, encoding, errors)
-
-    def opened(self) -> Iterator[tuple[FilePath, Any]]:
-        if not hasattr(self.source, "read"):
-            yield from super().opened()
+    def __init__(self, source: PathsOrFile, encoding: str = "utf-8", errors: str = "strict") -> None:
+        self.source = source
+        if not _is_open_file(source):
+            super().__init__(source, encoding, errors)  # type: ignore[arg-type]
             return
-        self.source.seek(0)
-        file = _Encoded(self.source) if isinstance(self.source.read(0), str) else self.source
-        name = getattr(self.source, "name", "")
-        yield os.fspath(name) if isinstance(name, str | os.PathLike) else "the file", nullcontext(file)
+        # Forked processes share an open file's position, so a file on disk is opened anew for each pass.
+        path = _path_of(source)
+        if path is not None and isinstance(source, io.TextIOBase):
+            encoding = source.encoding
+            errors = source.errors or errors
+        elif isinstance(source.read(0), str):
+            path = None
+            encoding = "utf-8"
+        super().__init__([] if path is None else path, encoding, errors)
+
+    def _open(self, path: FilePath) -> AbstractContextManager[Readable]:
+        if _is_open_file(self.source) and not self.paths:
+            return nullcontext(_OnePass(self.source))
+        return super()._open(path)
+
+    def _each_file(self) -> Iterator[FileBlocks]:
+        if not _is_open_file(self.source):
+            return super()._each_file()
+        if self.paths:
+            if not self.source.closed:
+                self.source.flush()
+            return super()._each_file()
+        name = getattr(self.source, "name", None)
+        path = name if isinstance(name, str | os.PathLike) else "the file"
+        return iter([FileBlocks(path, self._blocks_of(path, ChangeGuard([path])))])
 
 
 class LineSentence(OpenOrNamed):
-    """A sentence on each line. Empty lines are skipped, long ones cut, and only `limit` read of each file."""
+    """A file with a sentence on each line and white space between words. Empty lines are skipped.
+
+    Parameters
+    ----------
+    source : path or open file
+        What to read. A compressed file is unpacked, and an open one is read from its start.
+    max_sentence_length : int
+        A longer line is cut into sentences of this many tokens.
+    limit : int, optional
+        Read only this many lines of each file.
+    encoding, errors : str
+        How bytes become text, as in `open`.
+
+    Raises
+    ------
+    ValueError
+        If a number is out of range; and on reading, if the file is not text in that encoding.
+    OSError
+        On reading, if the file is missing or changes meanwhile.
+
+    Examples
+    --------
+    >>> import io
+    >>> list(LineSentence(io.StringIO("the red fox ran"), max_sentence_length=3))
+    [['the', 'red', 'fox'], ['ran']]
+    """
 
     def __init__(
         self,
-        source: Any,
+        source: PathsOrFile,
         max_sentence_length: int = 10000,
         limit: int | None = None,
         *,
@@ -49,22 +125,39 @@ class LineSentence(OpenOrNamed):
         errors: str = "strict",
     ) -> None:
         super().__init__(source, encoding, errors)
-        self.max_sentence_length = whole_number("max_sentence_length", max_sentence_length, 1, 2**63 - 1)
-        self.limit = None if limit is None else whole_number("limit", limit, 0, 2**63 - 1)
+        self.max_sentence_length = whole_number("max_sentence_length", max_sentence_length, 1, LARGEST_INT64)
+        self.limit = None if limit is None else whole_number("limit", limit, 0, LARGEST_INT64)
 
 
 class PathLineSentences(LineSentence):
-    """`LineSentence` over the files under a folder, in order of name."""
+    """`LineSentence` over the files under a folder, in order of name.
+
+    Parameters
+    ----------
+    source : path
+        A folder or a file.
+    max_sentence_length, limit, encoding, errors
+        As for `LineSentence`.
+    """
 
     @property
     def input_files(self) -> list[str]:
+        """The files that are read, in order."""
         return [os.fspath(path) for path in self.files()]
 
 
 class Text8Corpus(LineSentence):
-    """Words without sentences, cut into runs of `max_sentence_length`."""
+    """A file of words without sentences, such as text8, cut into runs of equal length.
+
+    Parameters
+    ----------
+    fname : path or open file
+        What to read. Its line breaks count as spaces.
+    max_sentence_length : int
+        The number of tokens in each run.
+    """
 
     has_lines = False
 
-    def __init__(self, fname: Any, max_sentence_length: int = 10000) -> None:
+    def __init__(self, fname: PathsOrFile, max_sentence_length: int = 10000) -> None:
         super().__init__(fname, max_sentence_length)

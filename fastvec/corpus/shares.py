@@ -1,107 +1,153 @@
 """One process's share of an input that several processes are all given."""
 
-import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from itertools import islice
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
 from fastvec.corpus.encoded import Corpus
-from fastvec.corpus.sources import Derived, Selected
-from fastvec.corpus.text_files import TextBlock, TextFiles, is_plain_text, text_blocks
+from fastvec.corpus.folders import ChangeGuard
+from fastvec.corpus.sources import Derived, Selected, Source, files_behind
+from fastvec.corpus.text_blocks import TextBlock
+from fastvec.corpus.text_files import TextFiles, is_plain_text
 from fastvec.io.decoding import UTF16_MARKS, is_utf8
-from fastvec.io.paths import FilePath, is_compressed, is_remote, is_zipped
-from fastvec.io.reading import reading
+from fastvec.io.paths import FilePath, is_packed, is_remote
 
 SEARCHED_BYTES = 1 << 20
 
 
-def _border(file: IO[bytes], place: int) -> int:
-    """The start of the next line, or in an endless line, of the next word."""
+def _equal_part(total: int, part: int, parts: int) -> range:
+    return range(total * part // parts, total * (part + 1) // parts)
+
+
+def _next_border(file: IO[bytes], place: int) -> int:
+    """Find the start of the next line, or in an endless line, of the next word."""
+    if place == 0:
+        return 0
     file.seek(place)
-    while place and (text := file.read(SEARCHED_BYTES)):
-        for space in b"\n", b"\r", b" ", b"\t":
+    for text in iter(lambda: file.read(SEARCHED_BYTES), b""):
+        for space in (b"\n", b"\r", b" ", b"\t"):
             if space in text:
                 return place + text.index(space) + 1
         place += len(text)
     return place
 
 
-class _Stretch(io.RawIOBase):
+class _FilePart:
+    """The bytes of a file from the first border after `start` to the first after `stop`."""
+
     def __init__(self, file: IO[bytes], start: int, stop: int) -> None:
-        self.file, self.stop, self.start = file, _border(file, stop), _border(file, start)
+        self._file = file
+        self.start = _next_border(file, start)
+        self.stop = _next_border(file, stop)
         file.seek(self.start)
 
-    def read(self, size: int = -1) -> bytes:
-        return self.file.read(max(min(size, self.stop - self.file.tell()), 0))
+    def read(self, size: int) -> bytes:
+        """Return up to `size` of the part's bytes."""
+        bytes_left = max(self.stop - self._file.tell(), 0)
+        return self._file.read(min(size, bytes_left))
 
 
 class TextShare(TextFiles):
-    """An equal part of the bytes of all the files, cut between lines.
+    """Number `part` of `parts` equal parts of the bytes of some files, cut between lines.
 
-    A file that cannot be entered in the middle goes whole to one process. If it is too large for that,
-    each reads it all and keeps some of its blocks.
+    A file that cannot be entered in the middle, such as a compressed one, goes whole to one process.
+    If it is too large for that, each reads it all and keeps some of its blocks.
     """
 
     def __init__(self, whole: TextFiles, part: int, parts: int) -> None:
         super().__init__(whole.files(), whole.encoding, whole.errors)
-        self.max_sentence_length, self.part, self.parts = whole.max_sentence_length, part, parts
+        self.max_sentence_length = whole.max_sentence_length
+        self.part = part
+        self.parts = parts
 
-    def _can_cut(self, path: FilePath) -> bool:
-        if is_remote(path) or is_compressed(path) or is_zipped(path):
+    def _can_seek_in(self, path: FilePath) -> bool:
+        if is_remote(path) or is_packed(path):
             return False
         with open(path, "rb") as file:
             return is_utf8(self.encoding) and file.read(2) not in UTF16_MARKS
 
-    def blocks(self) -> Iterator[TextBlock]:
-        for path in self.paths:
-            if not is_remote(path) and not os.path.isfile(path):
-                raise ValueError(f"{os.fspath(path)} is not a file that several ranks can read")
+    def _blocks_between(self, path: FilePath, start: int, stop: int) -> Iterator[TextBlock]:
+        with open(path, "rb") as file:
+            part = _FilePart(file, start, stop)
+            yield from self._read(part, path, part.start)
+
+    def _blocks(self) -> Iterator[TextBlock]:
+        refuse_pipes(self.paths)
+        guard = ChangeGuard(self.paths)
         sizes = [1 if is_remote(path) else os.path.getsize(path) for path in self.paths]
-        total, end = sum(sizes), 0
-        start, stop = total * self.part // self.parts, total * (self.part + 1) // self.parts
+        total = sum(sizes)
+        own = _equal_part(total, self.part, self.parts)
+
+        file_stop = 0
         for path, size in zip(self.paths, sizes, strict=True):
-            begin, end = end, end + size
-            large = size * self.parts > total
-            if not large and (end <= start or stop <= begin):
+            file_start = file_stop
+            file_stop += size
+            exceeds_a_share = size * self.parts > total
+            if not exceeds_a_share and (file_stop <= own.start or own.stop <= file_start):
                 continue
-            if self._can_cut(path):
-                with open(path, "rb") as file:
-                    stretch: Any = _Stretch(file, max(start - begin, 0), max(min(stop - begin, size), 0))
-                    yield from text_blocks(stretch, path, self.encoding, self.errors, stretch.start)
-            elif large or start <= begin + size // 2 < stop:
-                with reading(path) as file:
-                    blocks = text_blocks(file, path, self.encoding, self.errors)
-                    kept = islice(blocks, self.part, None, self.parts)
-                    yield from (
-                        (replace(block, text=block.text + b"\n") for block in kept) if large else blocks
-                    )
+            if self._can_seek_in(path):
+                start = max(own.start - file_start, 0)
+                stop = max(min(own.stop - file_start, size), 0)
+                yield from self._blocks_between(path, start, stop)
+                guard.check(path)
+            elif exceeds_a_share:
+                for block in islice(self._blocks_of(path, guard), self.part, None, self.parts):
+                    yield replace(block, text=block.text + b"\n")
+            elif file_start + size // 2 in own:
+                yield from self._blocks_of(path, guard)
+
+
+def is_pipe(path: FilePath) -> bool:
+    """Tell whether a path that `TextFiles.files` lists can be read only once."""
+    return not is_remote(path) and not os.path.isfile(path)
+
+
+def refuse_pipes(paths: Iterable[FilePath]) -> None:
+    """Raise ValueError for a pipe, whose text only one of several processes would get."""
+    for path in filter(is_pipe, paths):
+        raise ValueError(f"{os.fspath(path)} is not a file that several ranks can read")
 
 
 class _EveryNth:
-    def __init__(self, source: Any, part: int, parts: int) -> None:
-        self.source, self.part, self.parts = source, part, parts
+    """Every `parts`-th sentence of an iterable, from number `part` on."""
 
-    def __iter__(self) -> Iterator[Any]:
-        return islice(self.source, self.part, None, self.parts)
+    def __init__(self, source: Source, part: int, parts: int) -> None:
+        self.source = source
+        self.part = part
+        self.parts = parts
+        self._source_files = files_behind(source)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return islice(self.source, self.part, None, self.parts)  # type: ignore[arg-type]
 
 
 class Share(Corpus):
     """One process's share, already read, which is therefore not divided again."""
 
-    def __init__(self, source: Any, part: int, parts: int, **options: Any) -> None:
-        super().__init__(share_of(source, part, parts), **options)
+    def __init__(
+        self,
+        source: Source,
+        part: int,
+        parts: int,
+        *,
+        workers: int | None = None,
+        temp_dir: FilePath | None = None,
+    ) -> None:
+        super().__init__(share_of(source, part, parts), workers=workers, temp_dir=temp_dir)
 
 
-def share_of(source: Any, part: int, parts: int) -> Any:
+def share_of(source: Source, part: int, parts: int) -> Source:
+    """Return an input that holds number `part`, from 0, of `parts` about equal parts of `source`."""
     if parts == 1 or isinstance(source, Share):
         return source
     if isinstance(source, Corpus):
-        return Selected(source, source.token_count * part // parts, source.token_count * (part + 1) // parts)
+        tokens = _equal_part(source.token_count, part, parts)
+        return Selected(source, tokens.start, tokens.stop)
     if isinstance(source, Derived):
         share = copy(source)
         share.source = share_of(source.source, part, parts)
@@ -109,6 +155,7 @@ def share_of(source: Any, part: int, parts: int) -> Any:
     if is_plain_text(source) and source.paths and source.limit is None and source.has_lines:
         return TextShare(source, part, parts)
     if isinstance(source, list | tuple | np.ndarray):
-        return source[len(source) * part // parts : len(source) * (part + 1) // parts]
-    share_of_iterable = _EveryNth(source, part, parts)
-    return iter(share_of_iterable) if isinstance(source, Iterator) else share_of_iterable
+        sentences = _equal_part(len(source), part, parts)
+        return source[sentences.start : sentences.stop]
+    every_nth = _EveryNth(source, part, parts)
+    return iter(every_nth) if isinstance(source, Iterator) else every_nth

@@ -1,121 +1,62 @@
-"""Every kind of input as a stream of blocks."""
+"""What a corpus can be made from, and the inputs that are computed from another corpus's ids."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastvec.core.arrays import Ids, Longs
+from fastvec.corpus.blocks import Spellings, Stretch, TokenBlock, Tokens
+from fastvec.corpus.counts import WordCounts
 from fastvec.corpus.table import renumber
-from fastvec.corpus.text_files import TextFiles, is_plain_text
-from fastvec.corpus.tokens import TokenCodec, split_integers, split_text
+from fastvec.corpus.text_files import TextFiles
+from fastvec.corpus.tokens import TokenCodec
+from fastvec.io.paths import FilePath
 
-if TYPE_CHECKING:
-    from fastvec.corpus.encoded import Corpus
-
-BLOCK_TOKENS = 1 << 16
 DERIVED_TOKENS = 1 << 20
 
 
-class Block(NamedTuple):
-    """A part of the input. Its two functions run on a worker thread."""
+class Encoded(Protocol):
+    """What derived inputs need of a `Corpus`, which is itself built from them."""
 
-    #: Gives tokens, as tokens.pyx describes them, or what `picked` makes.
-    split: Callable[[], tuple[Any, ...]]
-    check: Callable[[bytearray], None] | None = None
+    word_counts: WordCounts
 
+    @property
+    def ids(self) -> Ids:
+        """Every token, as the id of its word."""
 
-def picked(text: Any, bounds: Longs, ids: Ids, ends: Longs) -> tuple[Any, Longs, Longs, Ids]:
-    """Tokens given as `ids`, which this overwrites, of the words in `bounds`. Each is hashed just once."""
-    return text, bounds[renumber(ids, len(bounds))], ends, ids
+    @property
+    def offsets(self) -> Longs:
+        """Where each sentence starts among the ids, and where the last one ends."""
+
+    def stretches(self, tokens: int) -> Iterator[Stretch]:
+        """Yield runs of whole sentences with about this many tokens."""
 
 
 class Derived(ABC):
-    """Sentences that are computed from the ids of another corpus."""
+    """Sentences that are computed from the ids of another input, `source`."""
 
-    source: Any
+    source: "Source"
 
     @abstractmethod
-    def blocks(self, corpus: "Corpus") -> Iterator[Block]:
-        """`corpus` is `source`, encoded."""
+    def blocks(self, corpus: Encoded) -> Iterator[TokenBlock]:
+        """Yield the sentences, given `source` as a corpus."""
 
 
-class Blocks(NamedTuple):
-    """An input that splits itself."""
+@dataclass(frozen=True)
+class Presplit:
+    """An input that comes as blocks already."""
 
-    stream: Iterable[Block]
-
-
-class Selected(Derived):
-    """The tokens start..stop-1 of a corpus."""
-
-    def __init__(self, source: "Corpus", start: int, stop: int) -> None:
-        self.source, self.start, self.stop = source, start, stop
-
-    def blocks(self, corpus: "Corpus") -> Iterator[Block]:
-        words, offsets = corpus.word_counts.table.packed(), corpus.offsets
-        for start in range(self.start, self.stop, DERIVED_TOKENS):
-            stop = min(start + DERIVED_TOKENS, self.stop)
-            ends = offsets[slice(*np.searchsorted(offsets, [start, stop], "right"))]
-            ends = np.append(ends[ends < stop], stop) if stop == self.stop else ends
-            yield Block(partial(picked, *words, corpus.ids[start:stop].copy(), ends - start))
+    blocks: Iterable[TokenBlock]
 
 
-class Respelled(Derived):
-    """A corpus with each distinct word replaced by what `respell` makes of the list; "" drops it."""
-
-    def __init__(self, source: Any, respell: Callable[[list[Any]], list[str]]) -> None:
-        self.source, self._respell = source, respell
-
-    def blocks(self, corpus: "Corpus") -> Iterator[Block]:
-        text, bounds, _ = TokenCodec().split(iter([self._respell(corpus.word_counts.words())]), 1)
-        stays = bounds[:, 1] > bounds[:, 0]
-
-        def split(ids: Ids, ends: Longs) -> Any:
-            kept = np.flatnonzero(stays[ids])
-            return picked(text, bounds, ids[kept], np.searchsorted(kept, ends))
-
-        return (Block(partial(split, *stretch)) for stretch in corpus.stretches(DERIVED_TOKENS))
-
-
-def _integer_blocks(rows: NDArray[Any]) -> Iterator[Block]:
-    def split(part: NDArray[Any], rows_end: bool) -> tuple[Any, Longs, Longs]:
-        return split_integers(np.ascontiguousarray(part, np.int64), rows_end)
-
-    width = max(rows.shape[1], 1)
-    height = max(BLOCK_TOKENS // width, 1)
-    for top in range(0, len(rows), height):
-        for left in range(0, width, BLOCK_TOKENS):
-            right = left + BLOCK_TOKENS
-            yield Block(partial(split, rows[top : top + height, left:right], right >= width))
-
-
-def _array_blocks(array: NDArray[Any], codec: TokenCodec) -> Iterator[Block]:
-    if array.dtype.kind in "bcf" or array.ndim not in (1, 2):
-        raise TypeError(
-            f"an array corpus must be integers with a sentence in each row, not {array.dtype} of shape "
-            f"{array.shape}. Write array.astype(int) for whole numbers held as floats."
-        )
-    if array.dtype.kind not in "iu":
-        return _sentence_blocks(array, codec)
-    rows = np.atleast_2d(array)
-    fits = array.dtype != np.uint64 or array.max(initial=0) <= np.iinfo(np.int64).max
-    return _integer_blocks(rows) if fits else _sentence_blocks(rows, codec)
-
-
-def _as_they_are(tokens: tuple[Any, Longs, Longs]) -> tuple[Any, Longs, Longs]:
-    return tokens
-
-
-def _sentence_blocks(sentences: Iterable[Any], codec: TokenCodec) -> Iterator[Block]:
-    # A generator, because a class that is its own iterator may rewind each time `split` loops over it.
-    remaining = (sentence for sentence in sentences)
-    while len((tokens := codec.split(remaining, BLOCK_TOKENS))[2]):
-        yield Block(partial(_as_they_are, tokens))
+Sentences: TypeAlias = Iterable[Iterable[Hashable]]
+Source: TypeAlias = Sentences | FilePath | Derived | Presplit
 
 
 def files_behind(source: object) -> tuple[str, ...]:
@@ -129,14 +70,86 @@ def files_behind(source: object) -> tuple[str, ...]:
     return getattr(source, "_source_files", ())
 
 
-def blocks_of(source: Any, codec: TokenCodec) -> Generator[Block, None, None]:
-    if is_plain_text(source):
-        yield from (Block(partial(split_text, block.text), block.check) for block in source.blocks())
-    elif isinstance(source, Blocks):
-        yield from source.stream
-    elif isinstance(source, np.ndarray):
-        yield from _array_blocks(source, codec)
-    elif isinstance(source, Iterable) or hasattr(source, "__getitem__"):
-        yield from _sentence_blocks(source, codec)
-    else:
-        raise TypeError(f"a corpus must be an iterable of token lists, not {type(source).__name__}")
+def short_stretches(corpus: Encoded, tokens: int) -> Iterator[Stretch]:
+    """Yield runs of about this many tokens, cutting a sentence that is longer."""
+    for stretch in corpus.stretches(tokens):
+        yield from stretch.cut_at(range(tokens, len(stretch.ids) - tokens, tokens))
+
+
+def tokens_by_id(words: Spellings, ids: Ids, sentence_ends: Longs) -> Tokens:
+    """Make tokens from the `ids` of some `words`, so that each word is hashed once. Overwrites `ids`."""
+    used = renumber(ids, len(words.bounds))
+    return Tokens(words.at(used), sentence_ends, ids)
+
+
+class Selected(Derived):
+    """The tokens of a corpus from number `start` up to, but not including, number `stop`."""
+
+    def __init__(self, source: Source, start: int, stop: int) -> None:
+        self.source = source
+        self.start = start
+        self.stop = stop
+
+    def blocks(self, corpus: Encoded) -> Iterator[TokenBlock]:
+        """Yield the tokens. A sentence that the selection cuts ends there."""
+        words = corpus.word_counts.table.spellings()
+        for start in range(self.start, self.stop, DERIVED_TOKENS):
+            stop = min(start + DERIVED_TOKENS, self.stop)
+            first, beyond = np.searchsorted(corpus.offsets, [start, stop], "right")
+            ends = corpus.offsets[first:beyond]
+            if stop == self.stop:
+                ends = np.append(ends[ends < stop], stop)
+            ids = corpus.ids[start:stop].copy()
+            # A rank copies its share straight from a saved corpus, and kernels trust the ids.
+            if ids.view(np.uint32).max(initial=0) >= len(words.bounds):
+                raise OSError("the saved corpus changed while it was being read")
+            yield TokenBlock(partial(tokens_by_id, words, ids, ends - start))
+
+
+class Respelled(Derived):
+    """A corpus with each distinct word replaced by another.
+
+    `respell` takes the list of words and returns their replacements, with "" for a word to drop.
+    """
+
+    def __init__(self, source: Source, respell: Callable[[list[Any]], list[str]]) -> None:
+        self.source = source
+        self._respell = respell
+
+    def blocks(self, corpus: Encoded) -> Iterator[TokenBlock]:
+        """Yield the sentences in their new spelling."""
+        new_words = TokenCodec().spell(self._respell(corpus.word_counts.words()))
+        stays = new_words.lengths() > 0
+
+        def split(stretch: Stretch) -> Tokens:
+            kept = np.flatnonzero(stays[stretch.ids])
+            return tokens_by_id(new_words, stretch.ids[kept], np.searchsorted(kept, stretch.sentence_ends))
+
+        return (TokenBlock(partial(split, stretch)) for stretch in short_stretches(corpus, DERIVED_TOKENS))
+
+
+class Expanded(Derived):
+    """A corpus with each distinct word replaced by any number of tokens.
+
+    `expand` takes the list of words and returns a list of tokens for each.
+    """
+
+    def __init__(self, source: Source, expand: Callable[[list[str]], list[list[str]]]) -> None:
+        self.source = source
+        self._expand = expand
+
+    def blocks(self, corpus: Encoded) -> Iterator[TokenBlock]:
+        """Yield the sentences with their words replaced."""
+        expansions = self._expand(corpus.word_counts.words())
+        # The expansions lie end to end, and their tokens are numbered in that order.
+        new_words = corpus.word_counts.codec.spell(chain.from_iterable(expansions), learn=False)
+        sizes = np.fromiter(map(len, expansions), np.int64, len(expansions))
+        first_ids = np.cumsum(sizes) - sizes
+
+        def split(stretch: Stretch) -> Tokens:
+            repeats = sizes[stretch.ids]
+            new_places = np.append(0, np.cumsum(repeats))
+            ids = np.arange(new_places[-1]) + np.repeat(first_ids[stretch.ids] - new_places[:-1], repeats)
+            return tokens_by_id(new_words, ids.astype(np.int32), new_places[stretch.sentence_ends])
+
+        return (TokenBlock(partial(split, stretch)) for stretch in short_stretches(corpus, DERIVED_TOKENS))

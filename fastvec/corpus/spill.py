@@ -5,71 +5,116 @@ import tempfile
 import threading
 import weakref
 from bisect import bisect_right
-from typing import IO, Any
+from collections.abc import Callable
+from typing import IO
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-from fastvec.io.paths import FilePath
+from fastvec.io.paths import FilePath, resolved
 
 MEMORY_BYTES = 1 << 24
 
+_seeking = threading.Lock()
+
+
+def _read_at(file: IO[bytes], offset: int, size: int) -> bytes:
+    """Read without moving the file's position, which threads and forked processes all share."""
+    if not hasattr(os, "pread"):  # Windows, which has no fork.
+        with _seeking:
+            file.seek(offset)
+            return file.read(size)
+    data = os.pread(file.fileno(), size, offset)
+    if 0 < len(data) < size:  # One call reads at most 2 GB.
+        data += _read_at(file, offset + len(data), size - len(data))
+    return data
+
 
 class Spill:
-    """Keeps pieces in memory at first, then in a temporary file.
+    """Keeps the pieces of an array in memory at first, and past `memory` bytes in a file in `temp_dir`.
 
-    The file has no name, so it disappears with the array however the process ends.
+    The file has no name, so nothing else can change it, and it disappears however the process ends.
+    Once all pieces are in, any number of threads and forked processes may read them.
     """
 
     def __init__(self, dtype: DTypeLike, temp_dir: FilePath | None, memory: int | None = None) -> None:
-        if temp_dir is not None and not os.path.isdir(temp_dir):
-            raise NotADirectoryError(f"temp_dir must be an existing folder, not {os.fspath(temp_dir)!r}")
+        if temp_dir is not None:
+            temp_dir = resolved(temp_dir)
+            if not os.path.isdir(temp_dir):
+                raise NotADirectoryError(f"temp_dir must be an existing folder, not {temp_dir!r}")
         self.dtype = np.dtype(dtype)
         self.temp_dir = temp_dir
         self.memory = MEMORY_BYTES if memory is None else memory
+        #: The number of items so far.
         self.length = 0
-        self._pieces: list[NDArray[Any]] = [np.empty(0, dtype)]
+        # The pieces that are not in the file, and the number of each one's first item.
+        self._pieces = [np.empty(0, dtype)]
         self._starts = [0]
-        self._lock = threading.Lock()
         self._file: IO[bytes] | None = None
 
-    def append(self, piece: NDArray[Any]) -> None:
+    def append(self, piece: np.ndarray) -> None:
+        """Add items at the end. The caller must not change them afterwards."""
         self._pieces.append(np.ascontiguousarray(piece, self.dtype))
         self._starts.append(self.length)
         self.length += len(piece)
-        if self.length * self.dtype.itemsize <= self.memory:
-            return
+        if self.length * self.dtype.itemsize > self.memory:
+            self._move_to_file()
+
+    def _move_to_file(self) -> None:
         try:
             if self._file is None:
                 self._file = tempfile.TemporaryFile(dir=self.temp_dir)  # noqa: SIM115
                 weakref.finalize(self, self._file.close)
-            self._file.writelines(waiting.view(np.uint8).data for waiting in self._pieces)
+            for piece in self._pieces:
+                self._file.write(piece.view(np.uint8).data)
             self._file.flush()
         except OSError as error:
-            folder = os.fspath(self.temp_dir or tempfile.gettempdir())
+            folder = self.temp_dir or tempfile.gettempdir()
             advice = f"{error.strerror} for temporary data in {folder}; choose another folder with temp_dir="
             raise OSError(error.errno, advice) from error
         self._pieces.clear()
         self._starts.clear()
 
-    def read(self, start: int, stop: int) -> NDArray[Any]:
-        """A part of one appended piece, once all are in. Unlike a mapping, it leaves no pages resident."""
+    def read(self, start: int, stop: int) -> np.ndarray:
+        """Return items that were appended in one piece. Unlike a mapping, this leaves no pages resident."""
         if self._file is None:
-            piece = bisect_right(self._starts, start) - 1
-            return self._pieces[piece][start - self._starts[piece] : stop - self._starts[piece]]
-        with self._lock:
-            self._file.seek(start * self.dtype.itemsize)
-            return np.frombuffer(self._file.read((stop - start) * self.dtype.itemsize), self.dtype)
+            number = bisect_right(self._starts, start) - 1
+            first = self._starts[number]
+            return self._pieces[number][start - first : stop - first]
+        item_bytes = self.dtype.itemsize
+        return np.frombuffer(
+            _read_at(self._file, start * item_bytes, (stop - start) * item_bytes), self.dtype
+        )
 
-    def finish(self) -> NDArray[Any]:
-        """Everything appended, as one read-only array."""
-        if self._file:
+    def finish(self) -> np.ndarray:
+        """Return everything that was appended, as one read-only array."""
+        if self._file is not None:
             return np.asarray(np.memmap(self._file, self.dtype, "r", shape=(self.length,)))
         whole = np.concatenate(self._pieces)
         whole.flags.writeable = False
         return whole
 
     def close(self) -> None:
-        """A finished array stays valid."""
-        if self._file:
+        """Give up the file. An array from `finish` stays valid."""
+        if self._file is not None:
             self._file.close()
+
+    def __reduce__(self) -> tuple[Callable[..., "Spill"], tuple[object, ...]]:
+        return _spill_of, (self.finish(), self.temp_dir, self.memory)
+
+
+def _spill_of(items: np.ndarray, temp_dir: str | None, memory: int) -> Spill:
+    """Rebuild a pickled spill, perhaps on a machine that lacks its folder."""
+    spill = Spill(items.dtype, temp_dir if temp_dir and os.path.isdir(temp_dir) else None, memory)
+    spill.append(items)
+    return spill
+
+
+def private_copy(items: np.ndarray, temp_dir: FilePath | None) -> np.ndarray:
+    """Copy an array to where nothing else can change it, using little memory."""
+    spill = Spill(items.dtype, temp_dir)
+    try:
+        spill.append(items)
+        return spill.finish()
+    finally:
+        spill.close()

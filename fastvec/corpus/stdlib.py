@@ -13,7 +13,7 @@ WORD = re.compile(r"[a-z]{2,}|\ba\b")
 
 
 def standard_library_sentences() -> Iterator[list[str]]:
-    """Each docstring or run of comments, as lower-case words."""
+    """Yield each docstring or run of comments, as lower-case words."""
     for folder, subfolders, names in os.walk(sysconfig.get_path("stdlib")):
         subfolders[:] = sorted(set(subfolders) - LEFT_OUT)
         for name in sorted(names):

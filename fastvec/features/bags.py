@@ -1,75 +1,71 @@
-"""Bags of words and of their n-grams, counted on ids."""
+"""Bags of words and of their n-grams."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from fastvec.core.arguments import real_number, whole_number
-from fastvec.core.arrays import Ids, Longs
-from fastvec.core.limits import usable_cores
-from fastvec.core.threads import ordered_map
-from fastvec.corpus import Corpus
-from fastvec.corpus.phrases.joining import spell_distinct
+from fastvec.core.arrays import Longs
+from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.table import WordTable
-from fastvec.corpus.text import Preprocessing
+from fastvec.corpus.text.preprocessing import Preprocessing
 from fastvec.corpus.tokens import TokenCodec
 from fastvec.features.base import Transformer
-from fastvec.features.counting import count_columns
+from fastvec.features.ngrams import count_ngrams
 
-TASK_TOKENS = 1 << 19
 LONGEST_NGRAM = 32
 
 
-def _ngrams(ids: Ids, ends: Longs, length: int, words: tuple[bytes, Longs]) -> tuple[Longs, Ids, Any]:
-    """Where each n-gram starts, which of the distinct ones it is, and those spelled out."""
-    room = np.repeat(ends, np.diff(ends, prepend=0)) - np.arange(len(ids))
-    starts = np.flatnonzero(room >= length)
-    runs = np.stack([starts, starts + length], axis=1) * ids.itemsize
-    which, text, bounds, _ = spell_distinct(ids, runs, words, b" ")
-    return starts, which, (text, bounds)
-
-
-def _counts(corpus: Corpus, lengths: range, table: WordTable, learn: bool) -> Any:
-    """A row for each sentence, and a column for each n-gram of `table`, which may `learn` new ones."""
-    words, number = corpus.spellings("a bag of words is made of"), table.add if learn else table.find
-    of_words = number(*words) if 1 in lengths else None
-
-    def spell(stretch: tuple[Ids, Longs]) -> Any:
-        return *stretch, [_ngrams(*stretch, length, words) for length in lengths if length > 1]
-
-    def numbered(spelled: Iterator[Any]) -> Iterator[Any]:
-        for ids, ends, ngrams in spelled:
-            yield ids, ends, [(starts, which, number(*text)) for starts, which, text in ngrams], len(table)
-
-    def count(work: Any) -> tuple[Ids, Ids, Longs]:
-        ids, ends, ngrams, width = work
-        columns = np.full((len(ids), len(lengths)), -1, np.int32)
-        for place, (starts, which, of_ngrams) in enumerate(ngrams):
-            columns[starts, place] = of_ngrams[which]
-        if of_words is not None:
-            columns[:, -1] = of_words[ids]
-        return count_columns(columns, ends, width)
-
-    with closing(ordered_map(spell, corpus.stretches(TASK_TOKENS), usable_cores())) as spelled:
-        parts = list(ordered_map(count, numbered(spelled), usable_cores()))
-    nothing = np.zeros(0, np.int32)
-    counts, columns = (
-        np.concatenate([nothing, *(part[n] for part in parts)], dtype=np.int32) for n in (0, 1)
-    )
-    starts = np.cumsum(np.concatenate([[0], *(np.diff(part[2], prepend=0) for part in parts)]))
-    return csr_matrix((counts, columns, starts), shape=(len(corpus), len(table)))
+def _document_count(name: str, value: float, documents: int) -> float:
+    """Read the argument `name`, which is a number of documents or a share of them."""
+    if isinstance(value, Integral):
+        return whole_number(name, value, 1)
+    if real_number(name, value, 0) > 1:
+        raise ValueError(f"{name} must be a whole number of documents or a share up to 1.0, not {value}")
+    return float(value * documents)
 
 
 @dataclass(eq=False, repr=False)
-class BagOfWords(Transformer):
-    """The matrix that scikit-learn's `CountVectorizer` makes of the same tokens, with its arguments."""
+class BagOfWords(Transformer[csr_matrix]):
+    """Counts the words and n-grams of each document, into a sparse row.
+
+    For the same tokens, the matrix equals that of scikit-learn's `CountVectorizer`.
+
+    Parameters
+    ----------
+    ngram_range : tuple of two ints
+        The fewest and the most words in an n-gram, up to 32.
+    binary : bool
+        Write 1 in place of any count.
+    min_df, max_df : int or float
+        Keep only n-grams that occur in at least, and at most, this many documents. A float is a share.
+    max_features : int, optional
+        Keep only this many of the commonest n-grams.
+    preprocessing : Preprocessing, optional
+        The steps for texts and token lists. By default, texts are split into words in lower case, and
+        tokens stay as they are. A `Prose` brings its own steps.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        The column of each n-gram.
+    preprocessing_ : Preprocessing or None
+        The steps that were taken in fitting, and that later documents take.
+
+    Examples
+    --------
+    >>> bag = BagOfWords().fit(["The red fox.", "The hen!"])
+    >>> bag.get_feature_names_out().tolist()
+    ['fox', 'hen', 'red', 'the']
+    >>> bag.transform(["Red, red hen"]).toarray().tolist()
+    [[0, 1, 2, 0]]
+    """
 
     ngram_range: tuple[int, int] = (1, 1)
     binary: bool = False
@@ -77,65 +73,102 @@ class BagOfWords(Transformer):
     max_df: float = 1.0
     max_features: int | None = None
     preprocessing: Preprocessing | None = None
-    _dtype: ClassVar[Any] = np.int64
+    _dtype: ClassVar[type[np.number]] = np.int64
 
     @cached_property
     def vocabulary_(self) -> dict[str, int]:
-        """Each feature's column."""
-        return {name: column for column, name in enumerate(self.names_)}
+        """The column of each n-gram."""
+        return {str(name): column for column, name in enumerate(self.names_)}
+
+    @cached_property
+    def _words_of_ngrams(self) -> frozenset[str]:
+        return frozenset(self.vocabulary_).union(*(name.split(" ") for name in self.vocabulary_))
+
+    def _known_words(self) -> Container[object]:
+        return self._words_of_ngrams
 
     def _lengths(self) -> range:
         shortest, longest = (whole_number("ngram_range", n, 1, LONGEST_NGRAM) for n in self.ngram_range)
-        return range(shortest, whole_number("the end of ngram_range", longest, shortest) + 1)
+        whole_number("the end of ngram_range", longest, shortest)
+        return range(shortest, longest + 1)
 
-    def _finished(self, matrix: Any) -> Any:
+    def _count(self, corpus: Corpus, table: WordTable, learn: bool) -> csr_matrix:
+        matrix = count_ngrams(corpus, self._lengths(), table, learn)
         matrix.data = np.ones(matrix.nnz, self._dtype) if self.binary else matrix.data.astype(self._dtype)
         return matrix
 
-    def _documents(self, name: str, total: int) -> float:
-        value = getattr(self, name)
-        if isinstance(value, Integral):
-            return whole_number(name, value, 1)
-        if real_number(name, value, 0) > 1:
-            raise ValueError(f"{name} must be a whole number of documents or a share up to 1.0, not {value}")
-        return float(value * total)
-
-    def _chosen(self, matrix: Any, order: Longs) -> Longs:
-        least, most = (self._documents(name, matrix.shape[0]) for name in ("min_df", "max_df"))
-        if least > 1 or most < matrix.shape[0]:
-            documents = np.bincount(matrix.indices, minlength=len(order))[order]
-            order = order[(least <= documents) & (documents <= most)]
-        if self.max_features is not None and whole_number("max_features", self.max_features, 1) < len(order):
-            totals = np.asarray(matrix.sum(axis=0)).ravel()[order]
-            # NumPy's default sort, since scikit-learn leaves ties to that.
-            order = order[np.sort(np.argsort(-totals)[: self.max_features])]
-        if not len(order):
+    def _choose_columns(self, matrix: csr_matrix, columns: Longs) -> Longs:
+        """Apply `min_df`, `max_df` and `max_features` to the columns, and keep their order."""
+        documents = matrix.shape[0]
+        fewest = _document_count("min_df", self.min_df, documents)
+        most = _document_count("max_df", self.max_df, documents)
+        if fewest > 1 or most < documents:
+            frequencies = np.bincount(matrix.indices, minlength=len(columns))[columns]
+            columns = columns[(fewest <= frequencies) & (frequencies <= most)]
+        if self.max_features is not None:
+            max_features = whole_number("max_features", self.max_features, 1)
+            if max_features < len(columns):
+                totals = np.asarray(matrix.sum(axis=0)).ravel()[columns]
+                # NumPy's default sort, since scikit-learn leaves ties to that.
+                columns = columns[np.sort(np.argsort(-totals)[:max_features])]
+        if not len(columns):
             why = "min_df and max_df leave none" if matrix.nnz else "the documents have none"
             raise ValueError(f"there is no word to count: {why}")
-        return order
+        return columns
 
-    def _fit(self, corpus: Corpus) -> Any:
+    def _fit(self, corpus: Corpus) -> csr_matrix:
         table = WordTable()
-        matrix = self._finished(_counts(corpus, self._lengths(), table, learn=True))
-        kept = self._chosen(matrix, table.sorted_ids())
-        names, self._table = table.packed(kept), WordTable()
-        self._table.add(*names)
-        self.names_ = TokenCodec().read(*names)
-        self.__dict__.pop("vocabulary_", None)
+        matrix = self._count(corpus, table, learn=True)
+        kept = self._choose_columns(matrix, table.sorted_ids())
+        names = table.spellings(kept)
+        self._table = WordTable(names)
+        self.names_ = TokenCodec().read(names)
+        for cached in "vocabulary_", "_words_of_ngrams":
+            self.__dict__.pop(cached, None)
+
         if len(kept) < len(table):
             return matrix[:, kept]
-        columns = np.empty(len(kept), matrix.indices.dtype)
-        columns[kept] = np.arange(len(kept))
-        matrix.indices = columns[matrix.indices]
+        # Only the order of the columns changes, which needs no copy of the matrix.
+        new_columns = np.empty(len(kept), matrix.indices.dtype)
+        new_columns[kept] = np.arange(len(kept))
+        matrix.indices = new_columns[matrix.indices]
         return matrix
 
-    def _transform(self, corpus: Corpus) -> Any:
-        return self._finished(_counts(corpus, self._lengths(), self._table, learn=False))
+    def _transform(self, corpus: Corpus) -> csr_matrix:
+        return self._count(corpus, self._table, learn=False)
 
 
 @dataclass(eq=False, repr=False)
 class Tfidf(BagOfWords):
-    """The matrix that scikit-learn's `TfidfVectorizer` makes of the same tokens, with its arguments."""
+    """Weighs the counts of `BagOfWords`, so that n-grams which few documents have count for more.
+
+    For the same tokens, the matrix equals that of scikit-learn's `TfidfVectorizer`.
+
+    Parameters
+    ----------
+    ngram_range, binary, min_df, max_df, max_features, preprocessing
+        As for `BagOfWords`.
+    norm : {"l2", "l1", None}
+        How each row is scaled.
+    use_idf : bool
+        Multiply by the inverse document frequency.
+    smooth_idf : bool
+        Count one more document, which has every n-gram.
+    sublinear_tf : bool
+        Use 1 + log(count) in place of a count.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        The column of each n-gram.
+    transformer_ : sklearn.feature_extraction.text.TfidfTransformer
+        Holds the weights, as its `idf_`.
+
+    Examples
+    --------
+    >>> Tfidf().fit_transform(["the fox", "the hen"]).toarray().round(2).tolist()
+    [[0.81, 0.0, 0.58], [0.0, 0.81, 0.58]]
+    """
 
     norm: str | None = "l2"
     use_idf: bool = True
@@ -143,10 +176,16 @@ class Tfidf(BagOfWords):
     sublinear_tf: bool = False
     _dtype = np.float64
 
-    def _fit(self, corpus: Corpus) -> Any:
-        counts, names = super()._fit(corpus), ("norm", "use_idf", "smooth_idf", "sublinear_tf")
-        self.transformer_ = TfidfTransformer(**{name: getattr(self, name) for name in names}).fit(counts)
-        return self.transformer_.transform(counts, copy=False)
+    def _weighted(self, counts: csr_matrix) -> csr_matrix:
+        matrix: csr_matrix = self.transformer_.transform(counts, copy=False)
+        return matrix
 
-    def _transform(self, corpus: Corpus) -> Any:
-        return self.transformer_.transform(super()._transform(corpus), copy=False)
+    def _fit(self, corpus: Corpus) -> csr_matrix:
+        counts = super()._fit(corpus)
+        self.transformer_ = TfidfTransformer(
+            norm=self.norm, use_idf=self.use_idf, smooth_idf=self.smooth_idf, sublinear_tf=self.sublinear_tf
+        ).fit(counts)
+        return self._weighted(counts)
+
+    def _transform(self, corpus: Corpus) -> csr_matrix:
+        return self._weighted(super()._transform(corpus))

@@ -1,15 +1,18 @@
+import multiprocessing
 import os
 import pickle
 from collections import Counter
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import fastvec
 from fastvec import Corpus
-from fastvec.corpus import encoder, sources, spill
+from fastvec.corpus import encoder, spill, splitting
 from fastvec.corpus.counts import keep_probabilities
 from tests.samples import as_text
 
@@ -56,7 +59,7 @@ def test_minus_one_pads_an_array(dtype):
 
 
 def test_other_arrays(monkeypatch):
-    monkeypatch.setattr(sources, "BLOCK_TOKENS", 4)
+    monkeypatch.setattr(splitting, "BLOCK_TOKENS", 4)
     assert_holds(Corpus(np.arange(10)), [list(range(10))])
     assert_holds(Corpus(np.array([[2**64 - 1, 3]], np.uint64)), [[2**64 - 1, 3]])
     assert_holds(Corpus(np.array([["a", "b"]])), [["a", "b"]])
@@ -73,7 +76,7 @@ def test_class_that_rewinds_itself_is_read_once(monkeypatch):
         def __next__(self):
             return next(self.rest)
 
-    monkeypatch.setattr(sources, "BLOCK_TOKENS", 4)
+    monkeypatch.setattr(splitting, "BLOCK_TOKENS", 4)
     assert Corpus(Rewinding()).token_count == 15
 
 
@@ -102,6 +105,11 @@ def test_missing_temp_dir_is_refused_at_once(tmp_path):
         ([1, 2, 3], "[tokens]"),
         ([[["red", "fox"]]], "for document in documents"),
         (7, "iterable of token lists"),
+        ([bytearray(b"red fox")], "text.split()"),
+        ({("red", "fox"): 1}, ".values()"),
+        (pd.DataFrame({"text": ["red fox"]}), 'frame["text"]'),
+        (np.array([["red fox"], ["hen"]], object), "Prose"),
+        (np.array([[1, np.nan]]), "nan=-1"),
     ],
 )
 def test_wrong_shapes_show_the_call_to_write(source, advice):
@@ -112,3 +120,64 @@ def test_wrong_shapes_show_the_call_to_write(source, advice):
 
 def test_a_tiny_corpus_is_not_thinned_to_nothing():
     assert keep_probabilities(np.array([1, 4, 55]), 1e-3)[:2].tolist() == [1, 0.75]
+
+
+@pytest.mark.parametrize("gap", [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT], ids=repr)
+def test_empty_cells_are_padding(gap):
+    baskets = [["whole milk", gap, gap], [gap, "eggs", 7], [gap] * 3]
+    for source in baskets, np.array(baskets, object), pd.DataFrame(baskets).values:
+        assert_holds(Corpus(source), [["whole milk"], ["eggs", 7], []])
+
+
+def test_masked_cells_are_padding():
+    assert_holds(Corpus(np.ma.masked_equal([[4, 0], [5, 4]], 0)), [[4], [5, 4]])
+
+
+def test_looking_words_up_changes_nothing():
+    counts = Corpus([[("a",), "b"]]).word_counts
+    assert counts.ids_of([None, ("z",), ("a",), "b"]).tolist() == [-1, -1, 0, 1]
+    assert counts.codec.objects == [("a",)]
+    with pytest.raises(TypeError, match="not one string"):
+        counts.ids_of("b")
+
+
+@pytest.mark.parametrize("memory", [1000, 10**9])
+@pytest.mark.parametrize("load", [Corpus.load, fastvec.load])
+def test_overwriting_a_saved_corpus_does_not_reach_a_loaded_one(tmp_path, monkeypatch, load, memory):
+    monkeypatch.setattr(spill, "MEMORY_BYTES", memory)
+    walks = np.arange(20_000).reshape(-1, 10) % 97
+    path = tmp_path / "corpus"
+    Corpus(walks).save(path)
+    corpus = load(path)
+    with path.open("r+b") as file:
+        file.write(b"\x7f" * path.stat().st_size)
+    assert corpus.ids.max() == 96
+    os.truncate(path, 0)
+    assert_holds(corpus, walks.tolist())
+
+
+def test_text_is_written_only_where_it_reads_back(write, tmp_path):
+    with pytest.raises(ValueError, match="line break"):
+        Corpus([["a\nb"]]).save_text(tmp_path / "out.txt")
+    path = write("Red fox")
+    with pytest.raises(ValueError, match=r"input\.txt"):
+        Corpus(path).save_text(path)
+    assert path.read_text() == "Red fox"
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_spill_is_read_from_forked_processes_and_pickles():
+    store = spill.Spill(np.int64, None, memory=0)
+    store.append(np.arange(100_000))
+
+    def read_all():
+        for start in range(0, 100_000, 20):
+            assert store.read(start, start + 20)[0] == start
+
+    processes = [multiprocessing.get_context("fork").Process(target=read_all) for _ in range(3)]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+    assert [process.exitcode for process in processes] == [0, 0, 0]
+    assert pickle.loads(pickle.dumps(store)).read(5, 8).tolist() == [5, 6, 7]

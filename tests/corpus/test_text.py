@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import io
 import lzma
 import re
 import sys
@@ -8,9 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastvec import Corpus
-from fastvec.corpus import TextFiles
+from fastvec import Corpus, Prose
+from fastvec.corpus import TextFiles, text_blocks
 from fastvec.corpus import text_files as text
+from fastvec.corpus.readers import LineSentence
+from tests.samples import as_text
 
 CLEAN = "the café is red\n\nthe hen\n"
 SENTENCES = [["the", "café", "is", "red"], [], ["the", "hen"]]
@@ -50,7 +53,7 @@ def test_splits_as_str_split_does_wherever_blocks_end(tmp_path_factory, content,
     path.write_bytes(content.encode(encoding))
     with pytest.MonkeyPatch.context() as patch, path.open(encoding=encoding) as lines:
         patch.setattr(text, "BLOCK_BYTES", block_bytes)
-        assert list(Corpus(path, workers=3)) == [line.split() for line in lines]
+        assert list(Corpus(path, workers=3)) == list(TextFiles(path)) == [line.split() for line in lines]
 
 
 def test_folder_is_read_in_order_without_hidden_files(write, tmp_path):
@@ -77,10 +80,92 @@ def test_named_encoding_and_error_handler(write):
         Corpus(path, encoding="utf-99")
 
 
-@pytest.mark.parametrize("content", [b"%PDF-1.4\n1 0 obj\n", b"PK\3\4\0\0", CLEAN.encode("utf-16-le")])
-def test_binary_files_are_refused(write, content):
-    with pytest.raises(ValueError, match=r"input.txt is not .*text at byte \d.*encoding="):
-        Corpus(write(content))
+@pytest.mark.parametrize("errors", ["strict", "replace"])
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        (b"%PDF-1.4\n1 0 obj\n", "PDF"),
+        (b"PK\3\4\0\0", "zip"),
+        (b"PAR1\x15\x04\x15\xa0\x01", "Parquet"),
+        (b"ARROW1\0\0", "Arrow"),
+        (gzip.compress(b"a b"), "gzip"),
+        (b'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">\n<page>', "Wikipedia"),
+        (b'\xef\xbb\xbf<?xml version="1.0"?>\n<mediawiki>', "Wikipedia"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_other_formats_are_refused_by_name(write, content, name, errors):
+    for read in Corpus, Prose:
+        with pytest.raises(ValueError, match=rf"input.txt is .*{name}") as caught:
+            read(write(content), errors=errors)
+        assert "replace" not in str(caught.value)
+
+
+def test_text_that_only_resembles_another_format_is_read(write):
+    assert list(Corpus(write("PAR1 binds thrombin"))) == [["PAR1", "binds", "thrombin"]]
+
+
+def test_utf16_without_a_mark_asks_for_its_encoding(write):
+    with pytest.raises(ValueError, match=r"input.txt is not plain text at byte 1.*encoding="):
+        Corpus(write(CLEAN.encode("utf-16-le")))
+
+
+def test_links_lead_to_each_file_once(write, tmp_path):
+    write("a", "data/a.txt")
+    write("m", "data/m.txt")
+    write("one", "data/v1/part.txt")
+    write("outside", "elsewhere/part.txt")
+    write("stray", "stray.txt")
+    links = {
+        "latest": "v1",
+        "b.txt": "a.txt",
+        "v1/back": "..",
+        "up": "..",
+        "self": "self",
+        "x": "../elsewhere",
+        "y": "x",
+    }
+    for name, target in links.items():
+        (tmp_path / "data" / name).symlink_to(target)
+    assert list(Corpus(tmp_path / "data")) == [["a"], ["m"], ["one"], ["outside"]]
+    assert list(TextFiles([tmp_path / "data/latest/part.txt", tmp_path / "data/v1/part.txt"])) == [["one"]]
+    assert list(TextFiles([tmp_path / "stray.txt"] * 2)) == [["stray"]] * 2
+
+
+@pytest.mark.parametrize("new_content", ["red fox\n" * 10, "red fox\n" * 9000])
+@pytest.mark.parametrize("reader", [TextFiles, LineSentence])
+def test_a_file_that_changes_while_it_is_read_is_an_error(write, monkeypatch, reader, new_content):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 100)
+    sentences = iter(reader(write("red fox\n" * 5000)))
+    next(sentences)
+    write(new_content)
+    with pytest.raises(OSError, match=r"input\.txt changed while"):
+        list(sentences)
+
+
+@pytest.mark.parametrize("kind", ["binary", "text", "memory", "gzip"])
+def test_passes_over_an_open_file_may_overlap(write, monkeypatch, kind):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 64)
+    content = "".join(f"café {number}\n" for number in range(300))
+    opening = {
+        "binary": lambda: open(write(content), "rb"),  # noqa: SIM115
+        "text": lambda: open(write(content.encode("cp1252")), encoding="cp1252"),  # noqa: SIM115
+        "memory": lambda: io.StringIO(content),
+        "gzip": lambda: gzip.open(write(gzip.compress(content.encode()), "a.gz"), "rt", encoding="utf-8"),  # noqa: SIM115
+    }
+    with opening[kind]() as file:
+        reader = LineSentence(file)
+        expected = [(line.split(), line.split()) for line in content.splitlines()]
+        assert list(zip(reader, reader, strict=True)) == expected
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "bcd"]), max_size=30), max_size=5), st.integers(1, 9))
+def test_long_lines_are_cut_alike_by_a_loop_and_by_a_corpus(lines, longest):
+    reader = LineSentence(io.StringIO(as_text(lines)), longest)
+    expected = [line[start : start + longest] for line in lines for start in range(0, len(line), longest)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text, "BLOCK_BYTES", 8)
+        assert list(reader) == list(Corpus(reader)) == expected
 
 
 @pytest.mark.parametrize("content", [gzip.compress(CLEAN.encode())[:-12], b"not gzip"])
@@ -95,6 +180,6 @@ def test_missing_file_is_named_before_any_is_read(write):
 
 
 def test_endless_word_is_refused(write, monkeypatch):
-    monkeypatch.setattr(text, "LONGEST_WORD_BYTES", 1 << 20)
+    monkeypatch.setattr(text_blocks, "LONGEST_WORD_BYTES", 1 << 20)
     with pytest.raises(ValueError, match="without a space"):
         Corpus(write("x" * 3_000_000))

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,8 +11,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import LabelEncoder, OneHotEncoder
 
-from fastvec import Corpus, FastText, KeyedVectors, Prose, Word2Vec, sentence_vectors
-from fastvec.features import BagOfWords, LabelEncoding, MeanVectors, OneHotEncoding, Tfidf, bags
+from fastvec import Corpus, FastText, KeyedVectors, Preprocessing, Prose, Word2Vec, sentence_vectors
+from fastvec.features import BagOfWords, LabelEncoding, MeanVectors, OneHotEncoding, Tfidf, ngrams
 from tests.samples import TOPICS, topic_sentences
 
 WORDS = ["a", "b", "a b", "B", "é", "\uffff", "😀", "longer_than_eight_1", "longer_than_eight_0", ""]
@@ -36,7 +37,7 @@ def test_equal_to_scikit_learn(ours, theirs, options, seen, unseen):
     seen, unseen = COMMON + seen + [[]] * 9, [["new", "a"], *unseen]
     ours, theirs = ours(**options), theirs(**options, **AS_TOKENS)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bags, "TASK_TOKENS", 7)
+        patch.setattr(ngrams, "TASK_TOKENS", 7)
         pairs = [(ours.fit_transform(Corpus(seen)), theirs.fit_transform(seen))]
     pairs.append((pickle.loads(pickle.dumps(ours)).transform(unseen), theirs.transform(unseen)))
     assert ours.get_feature_names_out().tolist() == theirs.get_feature_names_out().tolist()
@@ -87,3 +88,56 @@ def test_mean_vectors_in_a_grid_search(pretrained):
         make_pipeline(means, LogisticRegression(C=100)), {"meanvectors__weighting": ["mean", "rarity"]}, cv=2
     )
     assert grid.fit([" ".join(sentence) for sentence in sentences], np.arange(300) % TOPICS).best_score_ > 0.9
+
+
+@pytest.mark.parametrize("transformer", [BagOfWords, LabelEncoding])
+def test_a_table_gives_its_texts_or_an_error(transformer):
+    frame = pd.DataFrame({"title": ["A fox", "A hen"], "text": ["Red fox", "Hen"]})
+    for documents in frame["text"], frame[["text"]], frame[["text"]].values:
+        assert transformer().fit(documents).get_feature_names_out().tolist() == ["fox", "hen", "red"]
+    for documents in frame, frame.values, frame[["text"]].values.tolist(), {"a": "Red fox"}, "Red fox":
+        with pytest.raises(TypeError):
+            transformer().fit(documents)
+
+
+def test_token_lists_take_the_fitted_steps():
+    for documents in ["The dogs ran", "A cat"], [["The", "dogs", "ran"], ["A", "cat"]]:
+        bag = BagOfWords(preprocessing=Preprocessing(stem=True, stop_words=True)).fit(documents)
+        assert bag.get_feature_names_out().tolist() == ["cat", "dog", "ran"]
+        assert bag.transform([["Cats", "cat-dogs", "and"]]).toarray().tolist() == [[2, 1, 0]]
+
+
+def test_texts_are_matched_to_fitted_tokens_as_written():
+    bag = BagOfWords().fit([["今天", "天气"], ["C++", "fox"]])
+    assert bag.transform(["今天 天气", "C++, Fox"]).toarray().tolist() == [[0, 0, 1, 1], [1, 1, 0, 0]]
+
+
+def test_tokens_take_the_steps_of_the_vectors():
+    texts = [f"a{n} Miss Taylor b{n} universities" for n in range(20)]
+    corpus = Prose(texts, stem=True, phrases=1)
+    wv = Word2Vec(corpus, min_count=1, sample=0, vector_size=4).wv
+    expected = sentence_vectors(corpus, wv)
+    tokens = [text.split() for text in texts]
+    for documents in texts, tokens, Corpus(tokens), list(corpus), Prose(texts), Prose(texts, stem=True):
+        np.testing.assert_allclose(sentence_vectors(documents, wv), expected, atol=1e-6)
+        np.testing.assert_allclose(MeanVectors(wv).fit(texts).transform(documents), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        ("今天 天气", "今天 天气"),
+        ("今天天气。", "今天 天气"),
+        ("(C++), E-mail!", "C++ e-mail"),
+        ("mail-e , U.S.", "mail e U.S."),
+        ("\ufb01sh don\u2019t", "\ufb01sh don\u2019t"),
+        ("L'école", "école"),
+    ],
+)
+def test_a_token_is_tried_as_written_first(text, keys):
+    known = "今天 天气 天 C++ C e-mail e mail U.S. , \ufb01sh fish don\u2019t don't école".split()
+    wv = KeyedVectors(len(known))
+    wv.add_vectors(known, np.eye(len(known)))
+    means = pickle.loads(pickle.dumps(MeanVectors(wv).fit(["e"])))
+    for found in sentence_vectors([text], wv), means.transform([text]):
+        assert {known[column] for column in np.flatnonzero(found[0])} == set(keys.split())

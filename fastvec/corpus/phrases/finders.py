@@ -1,152 +1,278 @@
 """Finds words that go together, such as new_york, with gensim's interface and scores."""
 
-import inspect
 import math
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from copy import copy
 from itertools import chain
-from typing import Any, Self
+from typing import NamedTuple, Self, TypeAlias, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fastvec.core.arguments import real_number, whole_number
-from fastvec.core.arrays import Longs, Text
-from fastvec.corpus import Corpus, TextFiles
-from fastvec.corpus.inputs import choose_source
-from fastvec.corpus.phrases.joining import Candidates, Judge, PhraseCounts, Phrased
-from fastvec.corpus.phrases.spans import analyze, outer_parts
-from fastvec.corpus.sources import Derived
-from fastvec.corpus.table import WordTable, checked_words
-from fastvec.corpus.tokens import TokenCodec
-from fastvec.formats.saveable import FileOrPath, Saveable
+from fastvec.core.arguments import LARGEST_INT64, list_of_words, real_number, whole_number
+from fastvec.core.arrays import Longs
+from fastvec.core.transactions import NO_COMMITS, Transaction, Turns
+from fastvec.corpus.blocks import Spellings
+from fastvec.corpus.encoded import Corpus
+from fastvec.corpus.inputs import checked_sentences
+from fastvec.corpus.phrases.counting import Counted, PhraseCounts, count_phrases
+from fastvec.corpus.phrases.joining import BatchScorer, Phrased, Scores
+from fastvec.corpus.phrases.scoring import SCORERS, Scorer, npmi_scorer, original_scorer, scorer_for
+from fastvec.corpus.phrases.spans import analyze
+from fastvec.corpus.phrases.splits import Splits, find_splits
+from fastvec.corpus.runs import DistinctRuns
+from fastvec.corpus.sources import Derived, Sentences, Source
+from fastvec.corpus.table import WordTable, checked_spellings
+from fastvec.corpus.text_files import TextFiles
+from fastvec.corpus.tokens import TokenCodec, is_missing, tokens_of
+from fastvec.formats.saveable import Fields, FileOrPath, Saveable
 
-Scorer = Callable[..., float]
-Scored = tuple[str, float] | tuple[None, None]
-CandidateScorer = Callable[[str, str, list[str]], Scored]
+__all__ = [
+    "ENGLISH_CONNECTOR_WORDS",
+    "SCORERS",
+    "FrozenPhrases",
+    "PhraseFinder",
+    "Phrases",
+    "npmi_scorer",
+    "original_scorer",
+]
+
+#: A phrase and its score, or twice None for words that make no phrase.
+Scored: TypeAlias = tuple[str, float] | tuple[None, None]
+CandidateScorer: TypeAlias = Callable[[str, str, list[str]], Scored]
+#: Takes the counts of two words and of their pair, and gives the score, or None if that is no phrase.
+CountScorer: TypeAlias = Callable[[int, int, int], float | None]
+#: The score of each first and last word that make a phrase.
+PairScores: TypeAlias = dict[tuple[str, str], float]
 
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
 )
 
 
-def original_scorer(
-    worda_count: int,
-    wordb_count: int,
-    bigram_count: int,
-    len_vocab: int,
-    min_count: int,
-    corpus_word_count: int,
-) -> float:
-    """Mikolov et al. (2013): how much commoner the pair is than chance, less a discount for rare ones."""
-    chance = worda_count * wordb_count
-    return (bigram_count - min_count) / chance * len_vocab if chance else -math.inf
-
-
-def npmi_scorer(
-    worda_count: int,
-    wordb_count: int,
-    bigram_count: int,
-    len_vocab: int,
-    min_count: int,
-    corpus_word_count: int,
-) -> float:
-    """Bouma (2009): normalised pointwise mutual information, from -1 to 1."""
-    if bigram_count < min_count or not 0 < bigram_count < corpus_word_count:
-        return -math.inf
-    a, b, both = (count / corpus_word_count for count in (worda_count, wordb_count, bigram_count))
-    return math.log(both / (a * b)) / -math.log(both)
-
-
-SCORERS: dict[str, Scorer] = {"default": original_scorer, "npmi": npmi_scorer}
-SCORER_ARGUMENTS = tuple(inspect.signature(original_scorer).parameters)
-
-
-def _scorer(scoring: str | Scorer) -> Scorer:
-    if isinstance(scoring, str):
-        if scoring not in SCORERS:
-            raise ValueError(f'scoring must be "default", "npmi" or a function, not {scoring!r}')
-        return SCORERS[scoring]
-    try:
-        inspect.signature(scoring).bind(**dict.fromkeys(SCORER_ARGUMENTS))
-    except TypeError:
-        raise ValueError(
-            f"a scoring function must take the arguments {', '.join(SCORER_ARGUMENTS)}"
-        ) from None
-    return scoring
-
-
 class PhraseFinder(Saveable):
-    """`finder[tokens]` joins the phrases of a sentence, and `finder[sentences]` those of a corpus."""
+    """What `Phrases` and `FrozenPhrases` share: joining the phrases that `score_candidate` accepts."""
 
     delimiter = "_"
     threshold: float
-    scoring: Any
-    score_candidate: CandidateScorer
-    _judge: Callable[[], Judge]
+    scoring: Scorer | None
 
     def __init__(self, connector_words: Iterable[str]) -> None:
-        if isinstance(connector_words, str):
-            raise TypeError(f"connector_words must be a collection of words: write {connector_words.split()}")
-        self.connector_words = frozenset(connector_words)
-
-    def _fields(self) -> dict[str, Any]:
-        names = {scorer: name for name, scorer in SCORERS.items()}
-        return super()._fields() | {"scoring": names.get(self.scoring, self.scoring)}
-
-    def _restore(self, fields: dict[str, Any]) -> None:
-        super()._restore(fields)
-        self.connector_words, self.delimiter = frozenset(fields["connector_words"]), str(fields["delimiter"])
-        self.threshold = real_number("threshold", fields["threshold"])
-        self.scoring = fields.get("scoring") and _scorer(fields["scoring"])
-
-    @classmethod
-    def load(cls, fname: FileOrPath, mmap: str | None = None, *, scoring: Scorer | None = None) -> Self:
-        """Open what `save` wrote. A function is never saved, so pass a custom `scoring` again."""
-        return cls._load(fname, mmap, {} if scoring is None else {"scoring": scoring})
+        self.connector_words = frozenset(list_of_words("connector_words", connector_words))
 
     def _candidate_scorer(self) -> CandidateScorer:
-        """`score_candidate`, for use until the finder next changes."""
-        return self.score_candidate
+        """Make the built-in `score_candidate`, for use while holding `NO_COMMITS`."""
+        raise NotImplementedError("a subclass of PhraseFinder must define score_candidate")
 
-    def _phrased(self, sentences: Any) -> Phrased:
-        return Phrased(sentences, self.connector_words, self.delimiter, self._judge)
+    def _batch_scorer(self, token_count: int) -> BatchScorer | None:
+        return None
 
-    def __getitem__(self, sentence: Any) -> Any:
-        if isinstance(sentence, str):
-            raise TypeError(f"a sentence must be a list of tokens: write {sentence[:40]!r}.split()")
-        if isinstance(sentence, Corpus | TextFiles | Derived):
-            return self._phrased(sentence)
-        items = iter(sentence)
-        first = next(items, None)
-        if first is None:
-            return []
-        if isinstance(first, str):
-            return analyze([first, *items], self.connector_words, self._candidate_scorer())[0]
-        return self._phrased(chain([first], items) if items is sentence else sentence)
+    def _overrides(self, method: str) -> bool:
+        """Tell whether a user has replaced a method, which the fast paths must then not go around."""
+        return getattr(getattr(self, method), "__func__", None) is not getattr(PhraseFinder, method)
+
+    def _is_customised(self) -> bool:
+        return self._overrides("score_candidate") or self._overrides("analyze_sentence")
+
+    def score_candidate(self, word_a: str, word_b: str, in_between: list[str]) -> Scored:
+        """Decide whether two words make a phrase. A subclass may override this.
+
+        Parameters
+        ----------
+        word_a, word_b : str
+            The first and the last word.
+        in_between : list of str
+            The connector words between them.
+
+        Returns
+        -------
+        tuple
+            The phrase and its score, or ``(None, None)``.
+        """
+        in_between = list_of_words("in_between", in_between)
+        with NO_COMMITS:
+            return self._candidate_scorer()(word_a, word_b, in_between)
+
+    def _analyze(self, tokens: list[str]) -> tuple[list[str], list[float | None]]:
+        if self._overrides("score_candidate"):
+            return analyze(tokens, self.connector_words, self.score_candidate)
+        with NO_COMMITS:
+            return analyze(tokens, self.connector_words, self._candidate_scorer())
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
-        """Each token after joining, with its score if it is a phrase."""
-        return zip(*analyze(list(sentence), self.connector_words, self._candidate_scorer()), strict=True)
+        """Join the phrases of one sentence, from the left, and tell their scores.
 
-    def find_phrases(self, sentences: Any) -> dict[str, float]:
-        """The phrases that these sentences would get, with their scores."""
-        phrased = self._phrased(sentences)
+        Parameters
+        ----------
+        sentence : list of str
+            Its tokens.
+
+        Returns
+        -------
+        iterator of tuples
+            Each token after joining, with its score if it is a phrase and otherwise None.
+
+        Raises
+        ------
+        TypeError
+            If the sentence is one str.
+        """
+        tokens, scores = self._analyze(tokens_of(sentence))
+        return zip(tokens, scores, strict=True)
+
+    def _join(self, sentence: Iterable[object]) -> list[str]:
+        if self._overrides("analyze_sentence"):
+            return [token for token, _ in self.analyze_sentence(tokens_of(sentence))]
+        tokens, _ = self._analyze(tokens_of(sentence))
+        return tokens
+
+    @overload
+    def __getitem__(self, sentence: list[str] | tuple[str, ...]) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, sentence: Source) -> Phrased: ...
+
+    def __getitem__(self, sentence: Source) -> list[str] | Phrased:
+        """Join the phrases of one list of tokens, or lazily those of many sentences."""
+        if type(sentence) is list and sentence and isinstance(sentence[0], str):
+            return self._join(sentence)
+        if isinstance(sentence, str | bytes):
+            raise TypeError(f"a sentence must be a list of tokens: write {sentence[:40]!r}.split()")
+        if isinstance(sentence, Corpus | TextFiles | Derived):
+            return Phrased(sentence, self)
+
+        items: Iterator[Iterable[str]] = iter(checked_sentences(sentence))  # type: ignore[arg-type]
+        first = next(items, None)
+        if isinstance(first, str) or (not isinstance(first, Iterable) and is_missing(first)):
+            return self._join(chain([first], items))
+        # An iterator has lost its first sentence to the look above.
+        return Phrased(chain([first], items) if items is sentence else sentence, self)  # type: ignore[list-item]
+
+    def find_phrases(self, sentences: Sentences) -> dict[str, float]:
+        """Find the phrases that these sentences would get.
+
+        Parameters
+        ----------
+        sentences : iterable of token lists
+            Or a `Corpus`, or a reader of files such as `LineSentence`.
+
+        Returns
+        -------
+        dict
+            The score of each phrase.
+
+        Raises
+        ------
+        TypeError
+            If a sentence is not a list of str.
+        """
+        phrased = Phrased(checked_sentences(sentences), self)
         phrased.found = {}
         Corpus(phrased)
         return phrased.found
 
+    @classmethod
+    def load(cls, fname: FileOrPath, mmap: str | None = None, *, scoring: Scorer | None = None) -> Self:
+        """Open what `save` wrote, in fastvec or in gensim.
+
+        Parameters
+        ----------
+        fname : path or binary file
+            What to read.
+        mmap : {None, "r", "c"}
+            Has no effect on phrases.
+        scoring : callable, optional
+            The model's own scoring function, if it had one, since functions are never saved.
+
+        Returns
+        -------
+        object
+            A new instance of this class.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged or holds something else, or `scoring` is needed.
+        """
+        return cls._load(fname, mmap, {} if scoring is None else {"scoring": scoring})
+
+    def _fields(self) -> Fields:
+        name = next((name for name, scorer in SCORERS.items() if scorer is self.scoring), None)
+        return super()._fields() | {"scoring": name or self.scoring}
+
+    def _restore(self, fields: Fields) -> None:
+        super()._restore(fields)
+        self.connector_words = frozenset(fields["connector_words"])
+        self.delimiter = str(fields["delimiter"])
+        self.threshold = real_number("threshold", fields["threshold"])
+        self.scoring = scorer_for(fields["scoring"]) if fields.get("scoring") else None
+
+
+class _Accepted(NamedTuple):
+    """Two words, perhaps with connector words between them, that make a phrase."""
+
+    #: The words joined by the delimiter.
+    joined: str
+    #: What `score_candidate` makes of them. Only a subclass's can differ from `joined`.
+    phrase: str
+    score: float
+    #: The first and the last word, if other pairs would be joined to the same spelling.
+    pair: tuple[str, str] | None
+
 
 class Phrases(PhraseFinder, kind="Phrases"):
-    """Counts pairs of words, with only `connector_words` between, and joins those above `threshold`.
+    """Counts pairs of words, and joins those that occur together much more often than chance.
 
-    Apply a second one to the result of the first for longer phrases. Past `max_vocab_size` entries the
-    rarest are dropped.
+    ``phrases[tokens]`` joins the phrases of one sentence, and ``phrases[sentences]`` those of many.
+    For longer phrases, train a second model on the result of the first.
+
+    Parameters
+    ----------
+    sentences : iterable of token lists, optional
+        Or a `Corpus`, or a reader of files such as `LineSentence`. `add_vocab` counts more.
+    min_count : int
+        Rarer pairs are not joined.
+    threshold : float
+        The score that a pair must exceed. For "npmi" it lies between -1 and 1.
+    max_vocab_size : int
+        When more words and pairs than this have been counted, the rarest are dropped.
+    delimiter : str
+        What joins the words of a phrase.
+    progress_per : int
+        gensim's argument, which has no effect.
+    scoring : {"default", "npmi"} or callable
+        `original_scorer`, `npmi_scorer`, or a function with the same arguments.
+    connector_words : collection of str
+        Words that may stand inside a phrase without counting, as "of" does in bank_of_england.
+
+    Attributes
+    ----------
+    vocab : mapping
+        The count of each word and of each pair. Read-only.
+    corpus_word_count : int
+        The number of tokens that were counted.
+
+    Raises
+    ------
+    TypeError
+        If a sentence is not a list of str.
+    ValueError
+        If a setting is out of range.
+
+    Examples
+    --------
+    >>> sentences = [["new", "york", "is", "big"], ["to", "new", "york"], ["big", "is", "good"]]
+    >>> phrases = Phrases(sentences, min_count=1, threshold=1)
+    >>> phrases[["in", "new", "york"]]
+    ['in', 'new_york']
     """
+
+    scoring: Scorer
+    _turns: Turns
 
     def __init__(
         self,
-        sentences: Any = None,
+        sentences: Source | None = None,
         min_count: int = 5,
         threshold: float = 10.0,
         max_vocab_size: int = 40000000,
@@ -156,139 +282,319 @@ class Phrases(PhraseFinder, kind="Phrases"):
         connector_words: Iterable[str] = frozenset(),
     ) -> None:
         super().__init__(connector_words)
-        self.scoring = _scorer(scoring)
+        self.scoring = scorer_for(scoring)
         real_number("min_count", min_count, above=0)
         real_number("threshold", threshold, above=0 if self.scoring is original_scorer else -math.inf)
         if self.scoring is npmi_scorer and abs(threshold) > 1:
             raise ValueError(f"with npmi scoring, threshold must be from -1 to 1, not {threshold!r}")
         if not isinstance(delimiter, str):
             raise TypeError(f"delimiter must be a str, not {delimiter!r}")
-        self.min_count, self.threshold, self.delimiter = min_count, threshold, delimiter
-        self.max_vocab_size = whole_number("max_vocab_size", max_vocab_size, 1, 2**63 - 1)
-        self.vocab, self.corpus_word_count, self.min_reduce, self.progress_per = (
-            PhraseCounts(),
-            0,
-            1,
-            progress_per,
-        )
+        self.min_count = min_count
+        self.threshold = threshold
+        self.delimiter = delimiter
+        self.max_vocab_size = whole_number("max_vocab_size", max_vocab_size, 1, LARGEST_INT64)
+        self.progress_per = progress_per
+        self.vocab = PhraseCounts()
+        self.corpus_word_count = 0
+        self.min_reduce = 1
+        self._turns = Turns()
         if sentences is not None:
             self.add_vocab(sentences)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<{len(self.vocab)} vocab, threshold={self.threshold}>"
 
-    def _fields(self) -> dict[str, Any]:
-        text, bounds = self.vocab.table.packed()
-        return super()._fields() | {"vocab": (np.frombuffer(text, np.uint8), bounds[:, 1], self.vocab.counts)}
+    def add_vocab(self, sentences: Source) -> None:
+        """Count more sentences.
 
-    def _restore(self, fields: dict[str, Any]) -> None:
-        *words, counts = fields.pop("vocab")
-        Phrases.__init__(self)
+        They are added whole or not at all. Other threads may use the model meanwhile.
+
+        Parameters
+        ----------
+        sentences : iterable of token lists
+            Or a `Corpus`, or a reader of files such as `LineSentence`.
+
+        Raises
+        ------
+        TypeError
+            If a sentence is not a list of str.
+        """
+        corpus = sentences if isinstance(sentences, Corpus) else Corpus(checked_sentences(sentences))
+        counted = count_phrases(corpus, self.connector_words, self.delimiter, self.max_vocab_size)
+        with self._turns.lock:
+            transaction = Transaction()
+            pruned_below = self.vocab.prepare_update(counted, self.max_vocab_size, transaction)
+            new_files = [path for path in corpus._source_files if path not in self._source_files]
+            transaction.set(
+                self,
+                corpus_word_count=self.corpus_word_count + corpus.token_count,
+                min_reduce=max(self.min_reduce, pruned_below),
+                _source_files=(*self._source_files, *new_files),
+            )
+            transaction.commit()
+
+    def _lowest_useful_count(self) -> float:
+        """Return the count below which no pair can pass, so that most need no scoring."""
+        if self.scoring is npmi_scorer or (self.scoring is original_scorer and self.threshold >= 0):
+            return max(self.min_count, 1)
+        return 1
+
+    def _count_scorer(self) -> CountScorer:
+        """Make the one rule by which counts become phrases, for the totals as they are now."""
+        scoring = self.scoring
+        threshold = self.threshold
+        len_vocab = self.vocab.size
+        min_count = self.min_count
+        corpus_word_count = self.corpus_word_count
+
+        def score_counts(first: int, last: int, together: int) -> float | None:
+            if first == 0 or last == 0:
+                return None
+            score = scoring(
+                worda_count=first,
+                wordb_count=last,
+                bigram_count=together,
+                len_vocab=len_vocab,
+                min_count=min_count,
+                corpus_word_count=corpus_word_count,
+            )
+            return score if score > threshold else None
+
+        return score_counts
+
+    def _candidate_scorer(self) -> CandidateScorer:
+        id_of = self.vocab.table.id_of
+        count_at = self.vocab.counts.item
+        join = self.delimiter.join
+        lowest_count = self._lowest_useful_count()
+        score_counts = self._count_scorer()
+
+        def score_candidate(word_a: str, word_b: str, in_between: list[str]) -> Scored:
+            phrase = join([word_a, *in_between, word_b])
+            phrase_id = id_of(phrase)
+            if phrase_id < 0:
+                return None, None
+            together = count_at(phrase_id)
+            if together < lowest_count:
+                return None, None
+            first_id = id_of(word_a)
+            last_id = id_of(word_b)
+            if first_id < 0 or last_id < 0:
+                return None, None
+            score = score_counts(count_at(first_id), count_at(last_id), together)
+            return (None, None) if score is None else (phrase, score)
+
+        return score_candidate
+
+    def _score_batch(self, words: Spellings, candidates: DistinctRuns) -> Scores:
+        with NO_COMMITS:
+            together = self.vocab.counts_of(candidates.spellings)
+            useful = np.flatnonzero(together >= self._lowest_useful_count())
+            first = self.vocab.counts_of(words.at(candidates.first_ids[useful]))
+            last = self.vocab.counts_of(words.at(candidates.last_ids[useful]))
+            score_counts = self._count_scorer()
+        scores = np.full(len(together), np.nan)
+        scores[useful] = _score_each(score_counts, first, last, together[useful])
+        return scores
+
+    def _batch_scorer(self, token_count: int) -> BatchScorer | None:
+        return None if self._is_customised() else self._score_batch
+
+    def _accepted_by_counts(self, splits: Splits) -> Iterator[_Accepted]:
+        scores = _score_each(
+            self._count_scorer(), splits.first_words.counts, splits.last_words.counts, splits.phrases.counts
+        )
+        passed = ~np.isnan(scores)
+        read = TokenCodec().read
+        needs_pair = passed & splits.is_ambiguous
+        first_words = read(splits.first_words.spellings.at(needs_pair))
+        last_words = read(splits.last_words.spellings.at(needs_pair))
+        pairs = zip(first_words, last_words, strict=True)
+        phrases = read(splits.phrases.spellings.at(passed))
+        for phrase, score, is_ambiguous in zip(
+            phrases, scores[passed].tolist(), splits.is_ambiguous[passed].tolist(), strict=True
+        ):
+            yield _Accepted(phrase, phrase, score, next(pairs) if is_ambiguous else None)
+
+    def _accepted_by_subclass(self, splits: Splits) -> Iterator[_Accepted]:
+        parts = (splits.phrases, splits.first_words, splits.last_words)
+        gap = len(self.delimiter)
+        for joined, first, last in zip(*(TokenCodec().read(part.spellings) for part in parts), strict=True):
+            middle = joined[len(first) + gap : len(joined) - len(last)]
+            in_between = middle.split(self.delimiter)[:-1] if gap else list(filter(None, [middle]))
+            phrase, score = self.score_candidate(first, last, in_between)
+            if phrase is not None and score is not None:
+                yield _Accepted(joined, phrase, score, (first, last))
+
+    def _accepted(self) -> list[_Accepted]:
+        """List each way in which counted words make a counted phrase."""
+        with self._turns.lock:
+            if self._overrides("score_candidate"):
+                splits = find_splits(self.vocab, 1, self.connector_words, self.delimiter)
+                return list(self._accepted_by_subclass(splits))
+            splits = find_splits(
+                self.vocab, self._lowest_useful_count(), self.connector_words, self.delimiter
+            )
+            return list(self._accepted_by_counts(splits))
+
+    def export_phrases(self) -> dict[str, float]:
+        """List every phrase that the model would join in some sentence.
+
+        Returns
+        -------
+        dict
+            The score of each phrase. If several pairs of words make it, that is the best of theirs.
+        """
+        return _best_scores(self._accepted())
+
+    def freeze(self) -> "FrozenPhrases":
+        """Make a small model that joins the same phrases, but has no counts and cannot learn more.
+
+        Returns
+        -------
+        FrozenPhrases
+
+        Raises
+        ------
+        ValueError
+            If a subclass's `score_candidate` spells phrases in a way of its own.
+        """
+        return FrozenPhrases(self)
+
+    def _held_still(self) -> AbstractContextManager[object]:
+        return self._turns.lock
+
+    def _fields(self) -> Fields:
+        words, counts = self.vocab.entries()
+        return super()._fields() | {
+            "vocab": (np.frombuffer(words.text, np.uint8), words.bounds[:, 1], counts)
+        }
+
+    def _restore(self, fields: Fields) -> None:
+        match fields.pop("vocab"):
+            case (text, ends, counts):
+                words = checked_spellings(text, ends)
+            case (gensim_keys, counts):
+                words = TokenCodec().spell(map(str, gensim_keys))
+            case _:
+                raise ValueError("its counts are missing")
+        Phrases.__init__(self)  # Old files of gensim lack some of the settings.
         super()._restore(fields)
         if self.scoring is None:
             raise ValueError(
                 "its scoring function was not stored. Pass it again: Phrases.load(path, scoring=function)"
             )
-        if len(words) == 1:
-            text, bounds, _ = TokenCodec().split(iter([list(map(str, words[0]))]), 1)
-        else:
-            text, bounds = checked_words(*words)
-        self.vocab.add(text, bounds, counts)
+        self.vocab.add(Counted(words, counts))
 
-    def add_vocab(self, sentences: Any) -> None:
-        """Count more sentences: token lists, a `Corpus`, or a reader of files such as `LineSentence`."""
-        source = choose_source(sentences, None, "utf-8", "strict")
-        corpus = source if isinstance(source, Corpus) else Corpus(source)
-        least = self.vocab.add_corpus(corpus, self.connector_words, self.delimiter, self.max_vocab_size)
-        self.corpus_word_count += corpus.token_count
-        self.min_reduce = max(self.min_reduce, least)
 
-    def _scorer_of_counts(self) -> Callable[[int, int, int], float]:
-        scoring, entries, least, tokens = (
-            self.scoring,
-            len(self.vocab),
-            self.min_count,
-            self.corpus_word_count,
-        )
-        return lambda a, b, both: scoring(
-            worda_count=a,
-            wordb_count=b,
-            bigram_count=both,
-            len_vocab=entries,
-            min_count=least,
-            corpus_word_count=tokens,
-        )
+def _score_each(score_counts: CountScorer, first: Longs, last: Longs, together: Longs) -> Scores:
+    """Score many pairs by their counts, with NaN for those that are no phrase."""
+    return np.array(list(map(score_counts, first.tolist(), last.tolist(), together.tolist())), np.float64)
 
-    def score_candidate(self, word_a: str, word_b: str, in_between: list[str]) -> Scored:
-        return self._candidate_scorer()(word_a, word_b, in_between)
 
-    def _candidate_scorer(self) -> CandidateScorer:
-        id_of, count_at, fewest = self.vocab.table.id_of, self.vocab.counts.item, self._fewest()
-        join, score_of = self.delimiter.join, self._scorer_of_counts()
-
-        def scored(word_a: str, word_b: str, in_between: list[str]) -> Scored:
-            both = id_of(phrase := join([word_a, *in_between, word_b]))
-            if both < 0 or (together := count_at(both)) < fewest:
-                return None, None
-            a, b = id_of(word_a), id_of(word_b)
-            if a >= 0 and b >= 0 and (first := count_at(a)) and (last := count_at(b)):
-                score = score_of(first, last, together)
-                if score > self.threshold:
-                    return phrase, score
-            return None, None
-
-        return scored
-
-    def _fewest(self) -> float:
-        """The count below which no pair can pass."""
-        discounts = self.scoring is npmi_scorer or (self.scoring is original_scorer and self.threshold >= 0)
-        return max(self.min_count, 1) if discounts else 1
-
-    def _scores(self, a: Longs, b: Longs, both: Longs) -> NDArray[np.float64]:
-        scores = np.full(len(both), np.nan)
-        asked = (both >= self._fewest()) & (a > 0) & (b > 0)
-        counts = [column[asked].tolist() for column in (a, b, both)]
-        scores[asked] = list(map(self._scorer_of_counts(), *counts))
-        return np.where(scores > self.threshold, scores, np.nan)
-
-    def _judge(self) -> Judge:
-        def for_words(text: Text, bounds: Longs) -> Callable[[Candidates], NDArray[np.float64]]:
-            counts = self.vocab.counts_of(text, bounds)
-            return lambda found: self._scores(
-                counts[found.outer_ids[:, 0]],
-                counts[found.outer_ids[:, 1]],
-                self.vocab.counts_of(found.text, found.bounds),
-            )
-
-        return for_words
-
-    def export_phrases(self) -> dict[str, float]:
-        """Every counted phrase that passes, with its score."""
-        ids = np.flatnonzero(self.vocab.counts >= self._fewest())
-        text, bounds = self.vocab.table.packed(ids)
-        first, last = outer_parts(text, bounds, self.delimiter.encode())
-        both = np.where(first[:, 1] < bounds[:, 1], self.vocab.counts[ids], 0)
-        scores = self._scores(self.vocab.counts_of(text, first), self.vocab.counts_of(text, last), both)
-        passed = ~np.isnan(scores)
-        return dict(zip(TokenCodec().read(text, bounds[passed]), scores[passed].tolist(), strict=True))
-
-    def freeze(self) -> "FrozenPhrases":
-        return FrozenPhrases(self)
+def _best_scores(accepted: Iterable[_Accepted]) -> dict[str, float]:
+    scores: dict[str, float] = {}
+    for found in accepted:
+        scores[found.phrase] = max(found.score, scores.get(found.phrase, -math.inf))
+    return scores
 
 
 class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
-    """Only the phrases that passed, in `phrasegrams`, which may be edited. Small and fast."""
+    """Joins what a `Phrases` model does, in a fraction of its memory, and cannot learn more.
+
+    Parameters
+    ----------
+    phrases_model : Phrases
+        The model whose phrases to keep.
+
+    Attributes
+    ----------
+    phrasegrams : dict
+        The score of each phrase. Entries may be added and deleted; those above `threshold` are joined.
+    pair_scores : dict
+        For a phrase that several pairs of words would spell, as old_mill + pond and old + mill_pond do,
+        the pairs that are joined, with their scores.
+
+    Raises
+    ------
+    ValueError
+        If a subclass's `score_candidate` spells phrases in a way of its own.
+
+    Examples
+    --------
+    >>> sentences = [["new", "york", "is", "big"], ["to", "new", "york"], ["big", "is", "good"]]
+    >>> frozen = Phrases(sentences, min_count=1, threshold=1).freeze()
+    >>> frozen.phrasegrams["is_big"] = float("inf")
+    >>> frozen[["new", "york", "is", "big"]]
+    ['new_york', 'is_big']
+    """
 
     def __init__(self, phrases_model: Phrases) -> None:
         super().__init__(phrases_model.connector_words)
-        self.threshold, self.min_count = phrases_model.threshold, phrases_model.min_count
-        self.delimiter, self.scoring = phrases_model.delimiter, phrases_model.scoring
-        self.phrasegrams = phrases_model.export_phrases()
+        self.threshold = phrases_model.threshold
+        self.min_count = phrases_model.min_count
+        self.delimiter = phrases_model.delimiter
+        self.scoring = phrases_model.scoring
+        self._source_files = phrases_model._source_files
+
+        accepted = phrases_model._accepted()
+        self.phrasegrams = _best_scores(accepted)
+        self.pair_scores: dict[str, PairScores] = {}
+        for found in accepted:
+            if found.phrase != found.joined:
+                raise ValueError(
+                    f"score_candidate turns {found.joined!r} into {found.phrase!r}, which a frozen model "
+                    "cannot do. Use the model itself, or choose its delimiter."
+                )
+            if found.pair is not None:
+                self.pair_scores.setdefault(found.phrase, {})[found.pair] = found.score
+            if found.score <= self.threshold:  # A subclass may accept what the threshold would not.
+                self.threshold = max(math.nextafter(found.score, -math.inf), -sys.float_info.max)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<{len(self.phrasegrams)} phrases, threshold={self.threshold}>"
 
-    def restricted_to(self, keys: Iterable[str]) -> Self:
+    def _score(self, word_a: str, word_b: str, in_between: list[str]) -> Scored:
+        phrase = self.delimiter.join([word_a, *in_between, word_b])
+        if phrase not in self.phrasegrams:
+            return None, None
+        score = self._score_of_pair(phrase, word_a, word_b)
+        return (phrase, score) if score > self.threshold else (None, None)
+
+    def _score_of_pair(self, phrase: str, word_a: str, word_b: str) -> float:
+        score = self.phrasegrams.get(phrase, -math.inf)
+        pairs = self.pair_scores.get(phrase)
+        if pairs is None:
+            return score
+        return min(score, pairs.get((word_a, word_b), -math.inf))
+
+    def _candidate_scorer(self) -> CandidateScorer:
+        return self._score
+
+    def _batch_scorer(self, token_count: int) -> BatchScorer | None:
+        # For a small corpus, building the table would take longer than the joining.
+        if self._is_customised() or token_count < len(self.phrasegrams) // 4:
+            return None
+        phrasegrams = self.phrasegrams.copy()
+        table = WordTable(TokenCodec().spell(phrasegrams))
+        # The last entries are for the id -1.
+        phrase_scores = np.array([*phrasegrams.values(), -math.inf], np.float64)
+        is_ambiguous = np.array([*map(self.pair_scores.__contains__, phrasegrams), False])
+
+        def score_batch(words: Spellings, candidates: DistinctRuns) -> Scores:
+            ids = table.find(candidates.spellings)
+            scores = phrase_scores[ids]
+            ambiguous = np.flatnonzero(is_ambiguous[ids])
+            read = TokenCodec().read
+            phrases = read(candidates.spellings.at(ambiguous))
+            first_words = read(words.at(candidates.first_ids[ambiguous]))
+            last_words = read(words.at(candidates.last_ids[ambiguous]))
+            scores[ambiguous] = list(map(self._score_of_pair, phrases, first_words, last_words))
+            return np.where(scores > self.threshold, scores, np.nan)
+
+        return score_batch
+
+    def _restricted_to(self, keys: Iterable[str]) -> Self:
         """Keep only the phrases that are one of `keys` or a part of one. Returns itself if all are."""
         delimiter = self.delimiter
         most_words = 1 + max((phrase.count(delimiter) for phrase in self.phrasegrams), default=0)
@@ -304,18 +610,19 @@ class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
             return self
         result = copy(self)
         result.phrasegrams = {phrase: score for phrase, score in self.phrasegrams.items() if phrase in needed}
+        result.pair_scores = {phrase: pairs for phrase, pairs in self.pair_scores.items() if phrase in needed}
         return result
 
-    def score_candidate(self, word_a: str, word_b: str, in_between: list[str]) -> Scored:
-        phrase = self.delimiter.join([word_a, *in_between, word_b])
-        score = self.phrasegrams.get(phrase, -math.inf)
-        return (phrase, score) if score > self.threshold else (None, None)
+    def _fields(self) -> Fields:
+        # A phrase that the user has deleted leaves no trace.
+        pair_scores = {
+            phrase: pairs for phrase, pairs in self.pair_scores.items() if phrase in self.phrasegrams
+        }
+        return super()._fields() | {"pair_scores": pair_scores}
 
-    def _judge(self) -> Judge:
-        passing, table = (
-            {phrase: score for phrase, score in self.phrasegrams.items() if score > self.threshold},
-            WordTable(),
-        )
-        table.add(*TokenCodec().split(iter([list(passing)]), 1)[:2])
-        scores = np.array([*passing.values(), np.nan])
-        return lambda text, bounds: lambda found: scores[table.find(found.text, found.bounds)]
+    def _restore(self, fields: Fields) -> None:
+        super()._restore(fields)
+        self.phrasegrams = dict(fields["phrasegrams"])
+        self.pair_scores = {
+            phrase: dict(pairs) for phrase, pairs in dict(fields.get("pair_scores", {})).items()
+        }

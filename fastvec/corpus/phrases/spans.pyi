@@ -1,17 +1,23 @@
 from collections.abc import Callable, Container
-from typing import Any
+from typing import NamedTuple
 
-from fastvec.core.arrays import Bytes, Ids, Longs, Text
+from fastvec.core.arrays import Bytes, Ids, Longs
+from fastvec.corpus.blocks import Spellings, Stretch
 
-def find_spans(ids: Ids, ends: Longs, is_connector: Bytes) -> Longs: ...
-def with_slack(text: Text) -> bytes: ...
-def join_words(
-    data: Text, runs: Longs, words: tuple[bytes, Longs], delimiter: bytes
-) -> tuple[Bytes, Longs, Ids]: ...
-def outer_parts(text: Text, bounds: Longs, delimiter: bytes) -> tuple[Longs, Longs]: ...
-def replace_spans(ids: Ids, ends: Longs, spans: Longs, new_ids: Ids) -> tuple[Ids, Longs]: ...
+class Spans(NamedTuple):
+    starts: Longs
+    stops: Longs
+
+class Places(NamedTuple):
+    strings: Longs
+    offsets: Longs
+
+def find_spans(stretch: Stretch, is_connector: Bytes) -> Spans: ...
+def replace_spans(stretch: Stretch, spans: Spans, new_ids: Ids) -> Stretch: ...
 def analyze(
     tokens: list[str],
     connectors: Container[str],
-    score_candidate: Callable[[str, str, list[str]], tuple[Any, Any]],
+    score_candidate: Callable[[str, str, list[str]], tuple[str | None, float | None]],
 ) -> tuple[list[str], list[float | None]]: ...
+def find_delimiters(strings: Spellings, delimiter: bytes) -> Places: ...
+def skip_prefixes(strings: Spellings, prefixes: list[bytes]) -> Places: ...

@@ -1,143 +1,156 @@
-"""The loops behind phrases. A span is two words with nothing but connector words between them.
-
-Spans and other runs of ids are given as bounds in bytes, so that a `WordTable` can number them.
-"""
+"""The loops behind phrases. A span is two words with nothing but connector words between them."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcmp
+
+from collections import namedtuple
 
 import numpy as np
 
-cdef enum:
-    ID_BYTES = 4
-    # Words are copied in pieces of this size, so texts have as many spare bytes at the end.
-    SLACK = 16
+from fastvec.corpus.blocks import Stretch
+
+#: Span i is ids[starts[i]:stops[i]].
+Spans = namedtuple("Spans", ["starts", "stops"])
+#: Places in `Spellings`: the number of the string that each lies in, and its offset in the whole text.
+Places = namedtuple("Places", ["strings", "offsets"])
 
 
-def find_spans(const int32_t[::1] ids, const int64_t[::1] ends, const uint8_t[::1] is_connector):
-    result = np.empty((len(ids), 2), np.int64)
-    cdef int64_t[:, ::1] spans = result
-    cdef int64_t count = 0, at = 0, previous, sentence
+cdef inline int64_t end_of(
+    const int64_t[::1] sentence_ends, int64_t sentence, int64_t token_count
+) noexcept nogil:
+    """Return where a sentence ends. Tokens after the last end count as one more sentence."""
+    return sentence_ends[sentence] if sentence < sentence_ends.shape[0] else token_count
+
+
+def find_spans(stretch, const uint8_t[::1] is_connector):
+    """Find the `Spans` of a `Stretch`, in order. Each may share its last word with the next."""
+    cdef const int32_t[::1] ids = stretch.ids
+    cdef const int64_t[::1] sentence_ends = stretch.sentence_ends
+    all_starts = np.empty(len(ids), np.int64)
+    all_stops = np.empty(len(ids), np.int64)
+    cdef int64_t[::1] starts = all_starts
+    cdef int64_t[::1] stops = all_stops
+    cdef int64_t count = 0
+    cdef int64_t at = 0
+    cdef int64_t sentence, end, previous_word
     with nogil:
-        for sentence in range(ends.shape[0]):
-            previous = -1
-            while at < ends[sentence]:
+        for sentence in range(sentence_ends.shape[0] + 1):
+            end = end_of(sentence_ends, sentence, ids.shape[0])
+            previous_word = -1
+            while at < end:
                 if not is_connector[ids[at]]:
-                    spans[count, 0], spans[count, 1] = previous * ID_BYTES, (at + 1) * ID_BYTES
-                    count, previous = count + (previous >= 0), at
+                    if previous_word >= 0:
+                        starts[count] = previous_word
+                        stops[count] = at + 1
+                        count += 1
+                    previous_word = at
                 at += 1
-    return result[:count]
+    return Spans(all_starts[:count], all_stops[:count])
 
 
-cdef inline int32_t id_at(const uint8_t *place) noexcept nogil:
-    cdef int32_t id
-    memcpy(&id, place, ID_BYTES)
-    return id
-
-
-def with_slack(text):
-    return bytes(text) + bytes(SLACK)
-
-
-def join_words(const uint8_t[::1] data, const int64_t[:, ::1] runs, words, bytes delimiter):
-    """Each run of ids as its words, with `delimiter` between and a newline after.
-
-    `words` is the text, `with_slack`, and the bounds of all words. Returns the same for the runs, and
-    each run's first and last id.
-    """
-    cdef const uint8_t[::1] spellings = words[0]
-    cdef const int64_t[:, ::1] word_bounds = words[1]
-    cdef const char *gap = delimiter
-    cdef int64_t gap_length = len(delimiter), size = 0, run, at, start, length, copied
-    all_bounds, all_outer = np.empty((len(runs), 2), np.int64), np.zeros((len(runs), 2), np.int32)
-    cdef int64_t[:, ::1] bounds = all_bounds
-    cdef int32_t[:, ::1] outer = all_outer
-    cdef int32_t id
+def replace_spans(stretch, spans, const int32_t[::1] new_ids):
+    """Make a `Stretch` in which, from the left, each span becomes its new id, unless that is -1."""
+    cdef const int32_t[::1] ids = stretch.ids
+    cdef const int64_t[::1] sentence_ends = stretch.sentence_ends
+    cdef const int64_t[::1] starts = spans.starts
+    cdef const int64_t[::1] stops = spans.stops
+    all_ids = np.empty(len(ids), np.int32)
+    all_ends = np.empty(len(sentence_ends) + 1, np.int64)
+    cdef int32_t[::1] joined = all_ids
+    cdef int64_t[::1] joined_ends = all_ends
+    cdef int64_t count = 0
+    cdef int64_t at = 0
+    cdef int64_t span = 0
+    cdef int64_t sentence, end
     with nogil:
-        for run in range(runs.shape[0]):
-            bounds[run, 0] = size
-            for at in range((runs[run, 1] - runs[run, 0]) // ID_BYTES):
-                id = id_at(&data[runs[run, 0] + at * ID_BYTES])
-                size += word_bounds[id, 1] - word_bounds[id, 0] + gap_length * (at > 0)
-            bounds[run, 1] = size
-            size += 1
-    result = np.empty(size + SLACK, np.uint8)
-    cdef uint8_t[::1] text = result
-    cdef uint8_t *to = &text[0]
-    with nogil:
-        for run in range(runs.shape[0]):
-            for at in range((runs[run, 1] - runs[run, 0]) // ID_BYTES):
-                id = outer[run, 1] = id_at(&data[runs[run, 0] + at * ID_BYTES])
-                if at == 0:
-                    outer[run, 0] = id
-                else:
-                    for copied in range(gap_length):
-                        to[copied] = gap[copied]
-                    to += gap_length
-                start, length = word_bounds[id, 0], word_bounds[id, 1] - word_bounds[id, 0]
-                for copied in range(length // SLACK + 1):
-                    memcpy(to + copied * SLACK, &spellings[start + copied * SLACK], SLACK)
-                to += length
-            to[0] = ord("\n")
-            to += 1
-    return result[:size], all_bounds, all_outer
-
-
-def outer_parts(const uint8_t[::1] text, const int64_t[:, ::1] bounds, bytes delimiter):
-    """The bounds of the first and of the last part that splitting each string would give."""
-    first, last = np.array(bounds), np.array(bounds)
-    cdef int64_t[:, ::1] firsts = first, lasts = last
-    cdef const uint8_t *gap = delimiter
-    cdef int64_t length = len(delimiter), i, at
-    for i in range(len(bounds) if length else 0):
-        at = bounds[i, 0]
-        while at + length <= bounds[i, 1]:
-            if text[at] == gap[0] and memcmp(&text[at], gap, length) == 0:
-                firsts[i, 1], lasts[i, 0] = min(firsts[i, 1], at), at + length
-                at += length
-            else:
-                at += 1
-    return first, last
-
-
-def replace_spans(
-    const int32_t[::1] ids, const int64_t[::1] ends, const int64_t[:, ::1] spans, const int32_t[::1] new_ids
-):
-    """The ids and sentence ends once, from the left, each span whose new id is not -1 becomes that."""
-    result, all_ends = np.empty(len(ids), np.int32), np.empty(len(ends), np.int64)
-    cdef int32_t[::1] out = result
-    cdef int64_t[::1] new_ends = all_ends
-    cdef int64_t count = 0, at = 0, span = 0, sentence
-    with nogil:
-        for sentence in range(ends.shape[0]):
-            while at < ends[sentence]:
-                while span < spans.shape[0] and spans[span, 0] < at * ID_BYTES:
+        for sentence in range(sentence_ends.shape[0] + 1):
+            end = end_of(sentence_ends, sentence, ids.shape[0])
+            while at < end:
+                while span < starts.shape[0] and starts[span] < at:
                     span += 1
-                if span < spans.shape[0] and new_ids[span] >= 0 and spans[span, 0] == at * ID_BYTES:
-                    out[count], at = new_ids[span], spans[span, 1] // ID_BYTES
+                if span < starts.shape[0] and new_ids[span] >= 0 and starts[span] == at:
+                    joined[count] = new_ids[span]
+                    at = stops[span]
                 else:
-                    out[count], at = ids[at], at + 1
+                    joined[count] = ids[at]
+                    at += 1
                 count += 1
-            new_ends[sentence] = count
-    return result[:count], all_ends
+            joined_ends[sentence] = count
+    return Stretch(all_ids[:count], all_ends[:len(sentence_ends)])
 
 
 def analyze(list tokens, connectors, score_candidate):
-    """The same for one sentence of strings, where arrays would cost more than they save.
+    """Join the phrases of one sentence of strings, for which arrays would cost more than they save.
 
-    Returns its tokens, and for each its score, or None if it is no phrase.
+    Returns its tokens, and for each one its score, or None if it is no phrase.
     """
-    cdef list joined = [], scores = []
-    cdef Py_ssize_t at = 0, end = 0
+    cdef list joined = []
+    cdef list scores = []
+    cdef Py_ssize_t at = 0
+    cdef Py_ssize_t last = 0
     while at < len(tokens):
-        phrase = score = None
+        score = None
         if tokens[at] not in connectors:
-            end = at + 1
-            while end < len(tokens) and tokens[end] in connectors:
-                end += 1
-            if end < len(tokens):
-                phrase, score = score_candidate(tokens[at], tokens[end], tokens[at + 1:end])
-        joined.append(tokens[at] if score is None else phrase)
+            last = at + 1
+            while last < len(tokens) and tokens[last] in connectors:
+                last += 1
+            if last < len(tokens):
+                phrase, score = score_candidate(tokens[at], tokens[last], tokens[at + 1:last])
         scores.append(score)
-        at = at + 1 if score is None else end + 1
+        if score is None:
+            joined.append(tokens[at])
+            at += 1
+        else:
+            joined.append(phrase)
+            at = last + 1
     return joined, scores
+
+
+cdef inline bint starts_with(const uint8_t *text, int64_t length, bytes prefix):
+    cdef const char *wanted = prefix
+    return len(prefix) <= length and memcmp(text, wanted, len(prefix)) == 0
+
+
+def find_delimiters(strings, bytes delimiter):
+    """Find the `Places` at which `delimiter` starts in some `Spellings`, overlapping ones too."""
+    cdef const uint8_t[::1] text = strings.text
+    cdef const int64_t[:, ::1] bounds = strings.bounds
+    cdef const uint8_t *wanted = delimiter
+    cdef int64_t length = len(delimiter)
+    # Only the pages that are written take up memory.
+    all_strings = np.empty(len(text) + len(bounds), np.int64)
+    all_offsets = np.empty(len(text) + len(bounds), np.int64)
+    cdef int64_t[::1] found_strings = all_strings
+    cdef int64_t[::1] found_offsets = all_offsets
+    cdef int64_t count = 0
+    cdef int64_t string, at
+    with nogil:
+        for string in range(bounds.shape[0]):
+            for at in range(bounds[string, 0], bounds[string, 1] - length + 1):
+                if length == 0 or (text[at] == wanted[0] and memcmp(&text[at], wanted, length) == 0):
+                    found_strings[count] = string
+                    found_offsets[count] = at
+                    count += 1
+    return Places(all_strings[:count], all_offsets[:count])
+
+
+def skip_prefixes(strings, list prefixes):
+    """Find the `Places` in some `Spellings` that one or more of `prefixes`, end to end, lead up to."""
+    cdef const uint8_t[::1] text = strings.text
+    cdef const int64_t[:, ::1] bounds = strings.bounds
+    cdef list found_strings = []
+    cdef list found_offsets = []
+    cdef list reached
+    cdef int64_t string, at, after
+    cdef bytes prefix
+    for string in range(len(bounds)):
+        reached = [bounds[string, 0]]
+        for at in reached:
+            for prefix in prefixes:
+                if starts_with(&text[at], bounds[string, 1] - at, prefix):
+                    after = at + len(prefix)
+                    if after > reached[len(reached) - 1] or after not in reached:
+                        reached.append(after)
+                        found_strings.append(string)
+                        found_offsets.append(after)
+    return Places(np.array(found_strings, np.int64), np.array(found_offsets, np.int64))

@@ -1,3 +1,7 @@
-from fastvec.core.arrays import Longs, Text
+from collections.abc import Container
 
-def find_words(text: Text) -> Longs: ...
+from fastvec.core.arrays import Text
+from fastvec.corpus.blocks import Spellings
+
+def find_words(text: Text) -> Spellings: ...
+def prefer_known(words: Spellings, known: Container[object]) -> Spellings: ...
