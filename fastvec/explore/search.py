@@ -1,7 +1,6 @@
 """Finding the sentences of a text by their meaning."""
 
-import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +12,8 @@ from fastvec.core.transactions import Transaction, Turns
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.corpus.text import Prose
 from fastvec.corpus.text.prose import texts_of
+from fastvec.corpus.text.texts import TextSource, as_files_or_texts
 from fastvec.formats.saveable import Fields, Saveable
-from fastvec.io.paths import FilePath
 from fastvec.models import Word2Vec
 from fastvec.models.base import Model
 from fastvec.vectors import KeyedVectors
@@ -125,7 +124,7 @@ class SentenceIndex(Saveable, kind="SentenceIndex"):
 
     def __init__(
         self,
-        source: FilePath | TextFiles | Iterable[str],
+        source: TextSource,
         vectors: Model | KeyedVectors | None = None,
         *,
         weighting: str = "rarity",
@@ -140,9 +139,8 @@ class SentenceIndex(Saveable, kind="SentenceIndex"):
         given = None if vectors is None else vectors_of(vectors, "vectors")
         if language is None:
             language = "en" if given is None else reader_for(given).language
+        source = as_files_or_texts(source, encoding, errors)
         self.sentences = list(texts_of(source, column, sentences, language, encoding, errors))
-        if isinstance(source, str | os.PathLike):
-            source = TextFiles(source)
         if isinstance(source, TextFiles):
             self._source_files = source.local_files()
 

@@ -1,7 +1,7 @@
 """Comparing two sets of vectors that were trained apart, and so point in unrelated directions."""
 
 from collections.abc import Hashable, Iterator
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from fastvec.core.arguments import whole_number
 from fastvec.core.arrays import ROWS_AT_ONCE
 from fastvec.vectors import KeyedVectors
 from fastvec.vectors.loading import vectors_of
+from fastvec.vectors.means import HasVectors
 
 Doubles: TypeAlias = NDArray[np.float64]
 
@@ -22,14 +23,6 @@ MAD_TO_STANDARD_DEVIATION = 1.4826
 SMALLEST_CHANGE = 1e-6
 #: Keeps the scores finite where most words did not move at all.
 SMALLEST_SPREAD = 0.05
-
-
-class HasVectors(Protocol):
-    """A model, as far as alignment needs one."""
-
-    @property
-    def wv(self) -> KeyedVectors:
-        """The word vectors."""
 
 
 class Change(NamedTuple):

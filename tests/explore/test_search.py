@@ -47,3 +47,13 @@ def test_index_is_not_saved_over_its_text(model, write):
     with pytest.raises(ValueError, match="overwrite the input"):
         SentenceIndex(path, model).save(path)
     assert path.read_text() == as_text(SENTENCES)
+
+
+@pytest.mark.parametrize(("query", "number"), [("今天", 0), ("今天 天气", 0), ("e-mail", 2), ("Rain", 1)])
+def test_a_token_is_tried_as_written_before_it_is_split(tmp_path, query, number):
+    vectors = fastvec.KeyedVectors(3)
+    vectors.add_vectors(["今天", "天气", "rain", "e-mail"], [[1, 0, 0], [1, 0.1, 0], [0, 1, 0], [0, 0, 1]])
+    index = SentenceIndex(["今天 天气", "Some rain.", "An e-mail."], vectors)
+    index.save(tmp_path / "index")
+    for each in index, fastvec.load(tmp_path / "index"), pickle.loads(pickle.dumps(index)):
+        assert each.search(query)[0].number == number
