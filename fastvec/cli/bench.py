@@ -16,7 +16,7 @@ from fastvec.cli import options, printing
 from fastvec.cli.files import Files
 from fastvec.core.arguments import whole_number
 from fastvec.core.limits import usable_cores
-from fastvec.corpus import TextFiles
+from fastvec.explore.evaluation_sets import readable_sets
 from fastvec.explore.figures import check_picture
 
 USUAL_CASES = "sg,cbow,sg-hs,subwords-sg,dm,glove"
@@ -109,7 +109,7 @@ def run(arguments: argparse.Namespace) -> None:
     instruction_sets = _chosen_names("--simd", arguments.simd, list(simd.supported()))
     thread_counts = _thread_counts(arguments.threads)
     epochs = _epochs(arguments)
-    evaluation_sets = TextFiles(arguments.evaluate or []).files()
+    evaluation_sets = readable_sets([arguments.evaluate]) if arguments.evaluate else []
     check_picture(arguments.chart)
 
     results: list[Result] = []

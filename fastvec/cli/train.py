@@ -6,7 +6,8 @@ import time
 from fastvec.cli import corpus_options, model_options, options, printing, vector_options
 from fastvec.cli.files import Files
 from fastvec.explore import Watch
-from fastvec.io.paths import plain_suffix
+from fastvec.explore.evaluation_sets import check_coverage, readable_sets
+from fastvec.io.paths import FilePath, plain_suffix
 from fastvec.io.writing import is_stream
 from fastvec.models import exporting
 from fastvec.models.base import Model
@@ -106,6 +107,16 @@ class _CheckOutput(CallbackAny2Vec):
         self._cluster.broadcast(lambda: exporting.check_save(model, self._path, self._format))
 
 
+class _CheckSets(CallbackAny2Vec):
+    """Refuses evaluation sets that cannot be read, and then those that the vocabulary does not cover."""
+
+    def __init__(self, sets: list[FilePath]) -> None:
+        self._paths = readable_sets(sets)
+
+    def on_train_begin(self, model: Model) -> None:
+        check_coverage(model.wv, self._paths)
+
+
 def _requested_callbacks(arguments: argparse.Namespace) -> list[CallbackAny2Vec]:
     callbacks: list[CallbackAny2Vec] = []
     if _keeps_best(arguments):
@@ -148,7 +159,11 @@ def run(arguments: argparse.Namespace) -> None:
     make_model = model_options.model_maker(arguments)
     make_model()  # An empty model refuses wrong settings.
     format = _output_format(arguments)
-    callbacks = [_CheckOutput(arguments.output, format, cluster), *_requested_callbacks(arguments)]
+    callbacks = [
+        _CheckOutput(arguments.output, format, cluster),
+        _CheckSets(arguments.evaluate),
+        *_requested_callbacks(arguments),
+    ]
     freeze = corpus_options.words_if_named(arguments.freeze, arguments.encoding)
     spare_folders = files(arguments).spare_folders(arguments.output)
 

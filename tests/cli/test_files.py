@@ -141,6 +141,16 @@ def test_an_output_that_cannot_succeed_is_found_before_training(capsys, epochs, 
     assert epochs.begun == 0
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("Not a set.\n", "bad.txt"), ("cat dog 8\ncat emu 2\n", "pairs in bad.txt have vectors")],
+)
+def test_a_bad_evaluation_set_is_found_before_training(capsys, epochs, write, content, cause):
+    write(content, "bad.txt")
+    assert cause in refusal(capsys, "train t.txt -q -o o.bin --evaluate pairs.txt --evaluate bad.txt")
+    assert epochs.begun == 0
+
+
 def test_a_key_that_the_format_cannot_hold_is_found_before_training(capsys, epochs):
     fastvec.Corpus([[*sentence, "new york"] for sentence in SENTENCES]).save("corpus")
     assert "'new york'" in refusal(capsys, "train corpus -q -o v.bin")
