@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from pathlib import Path
 
 LOCK_NAME = "lock"
+CONTENT_NAME = "draft"
 #: How much of a file's name its draft folder repeats. File systems allow 255 bytes in all.
 NAME_BYTES = 100
 #: What `filelock` raises for a lock that is held, and on a file system that has no locks.
@@ -28,18 +29,37 @@ def _lock(folder: Path) -> AbstractContextManager[object]:
     return filelock.FileLock(folder / LOCK_NAME, timeout=0)
 
 
+def _new_folder_name(target: Path) -> Path:
+    return target.with_name(_prefix(target) + os.urandom(4).hex())
+
+
+def _claim(folder: Path, cleanup: ExitStack) -> bool:
+    """Make and lock a folder. This fails if another writer took it for abandoned before it was locked."""
+    import filelock
+
+    # First, so that no signal can fall between making the folder and arranging its removal.
+    cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+    folder.mkdir(mode=0o700)
+    try:
+        (folder / CONTENT_NAME).mkdir()
+        cleanup.enter_context(_lock(folder))
+    except (filelock.Timeout, FileNotFoundError, FileExistsError):
+        return False
+    except LOCK_ERRORS:
+        if not (folder / CONTENT_NAME).exists():
+            raise
+        # The file system has no locks, so nobody removes drafts from it either.
+    return (folder / CONTENT_NAME).exists()
+
+
 @contextmanager
 def draft_of(target: Path) -> Iterator[Path]:
     """Give a path with the target's name, on its file system. Whatever is left there is removed after."""
-    folder = target.with_name(_prefix(target) + os.urandom(4).hex())
     with ExitStack() as cleanup:
-        # First, so that no signal can fall between making the folder and arranging its removal.
-        cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-        folder.mkdir(mode=0o700)
-        with suppress(*LOCK_ERRORS):  # Where there are no locks, nobody removes drafts either.
-            cleanup.enter_context(_lock(folder))
-        (folder / "draft").mkdir()
-        yield folder / "draft" / target.name
+        folder = _new_folder_name(target)
+        while not _claim(folder, cleanup):
+            folder = _new_folder_name(target)
+        yield folder / CONTENT_NAME / target.name
 
 
 def remove_abandoned_drafts(target: Path) -> None:
@@ -49,11 +69,10 @@ def remove_abandoned_drafts(target: Path) -> None:
         names = [name for name in os.listdir(target.parent) if name.startswith(prefix)]
     except OSError:
         return
-    for name in names:
-        folder = target.with_name(name)
+    for folder in map(target.with_name, names):
         with suppress(*LOCK_ERRORS):
-            # A writer takes its lock before it adds anything else, so until then it may be just starting.
-            if set(os.listdir(folder)) - {LOCK_NAME}:
-                with _lock(folder):
-                    pass
-                shutil.rmtree(folder, ignore_errors=True)
+            # In one step, so that a writer that is just starting finds its folder either whole or gone.
+            # Windows refuses that while the lock is open, but there a live draft cannot be deleted.
+            with _lock(folder), suppress(PermissionError):
+                folder = folder.rename(_new_folder_name(target))
+            shutil.rmtree(folder, ignore_errors=True)
