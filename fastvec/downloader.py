@@ -1,17 +1,22 @@
 """Pretrained vectors from the Hugging Face Hub, converted once to fastvec's format."""
 
 import os
-import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, overload
 
 from fastvec.core.messages import near_spellings
 from fastvec.core.optional import optional_module
-from fastvec.io.paths import FilePath
+from fastvec.core.signals import unwinding_on_sigterm
+from fastvec.formats.saved import DamagedFileError
+from fastvec.io.drafts import draft_of
+from fastvec.io.paths import FilePath, resolved
+from fastvec.io.writing import check_writable, remove_drafts
 from fastvec.vectors import KeyedVectors, loading
 
 
 class Source(NamedTuple):
+    """A repository on the Hub, and the files to fetch from it. The first is the one to open."""
+
     repository: str
     files: tuple[str, ...]
 
@@ -24,17 +29,25 @@ GENSIM_NAMES = (
 )
 SOURCES = {
     **{name: Source(f"fse/{name}", (f"{name}.model", f"{name}.model.vectors.npy")) for name in GENSIM_NAMES},
-    **{
-        f"glove-common-crawl-{tokens}-300": Source("stanfordnlp/glove", (f"glove.{tokens}.300d.zip",))
-        for tokens in ("42B", "840B")
-    },
+    "glove-common-crawl-42B-300": Source("stanfordnlp/glove", ("glove.42B.300d.zip",)),
+    "glove-common-crawl-840B-300": Source("stanfordnlp/glove", ("glove.840B.300d.zip",)),
     "fasttext-en-300": Source("facebook/fasttext-en-vectors", ("model.bin",)),
 }
 
 
 def cache_folder() -> Path:
-    caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return Path(os.environ.get("FASTVEC_CACHE") or Path(caches, "fastvec")).expanduser()
+    """Say where downloaded vectors are kept.
+
+    Returns
+    -------
+    Path
+        The folder that `FASTVEC_CACHE` names, or else one in the system's place for caches. On Linux that
+        is ~/.cache/fastvec.
+    """
+    import platformdirs  # Late, so that importing fastvec stays quick.
+
+    chosen = os.environ.get("FASTVEC_CACHE") or platformdirs.user_cache_dir("fastvec", appauthor=False)
+    return Path(resolved(chosen))
 
 
 def _source(name: str) -> Source:
@@ -47,42 +60,144 @@ def _source(name: str) -> Source:
 
 
 def info(name: str | None = None, show_only_latest: bool = True, name_only: bool = False) -> dict[str, Any]:
-    """Where the named vectors come from, or the same for all under "models"."""
+    """Describe the pretrained vectors on offer, without using the network.
+
+    Parameters
+    ----------
+    name : str, optional
+        The vectors to describe. By default, all.
+    show_only_latest : bool
+        gensim's argument, which has no effect.
+    name_only : bool
+        Without `name`, list just the names.
+
+    Returns
+    -------
+    dict
+        For one name, its "repository", its "files" and a link to "read_more". Otherwise "models" holds
+        that for each name, and "corpora" is empty.
+
+    Raises
+    ------
+    ValueError
+        If no vectors have that name.
+
+    Examples
+    --------
+    >>> from fastvec import downloader
+    >>> downloader.info("glove-twitter-25")["repository"]
+    'fse/glove-twitter-25'
+    """
     if name is not None:
+        source = _source(name)
         return {
             "name": name,
-            **_source(name)._asdict(),
-            "read_more": [f"https://huggingface.co/{_source(name).repository}"],
+            "repository": source.repository,
+            "files": source.files,
+            "read_more": [f"https://huggingface.co/{source.repository}"],
         }
     if name_only:
         return {"corpora": [], "models": list(SOURCES)}
     return {"corpora": {}, "models": {name: info(name) for name in SOURCES}}
 
 
-def _convert(source: Source, target: Path) -> None:
+def _download(source: Source, target: Path) -> None:
+    """Fetch into a draft's folder, so that gigabytes are not left behind however the process ends."""
     hub = optional_module("huggingface_hub", "hub")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".download") as folder:
+    check_writable(target)
+    remove_drafts(target)
+    with unwinding_on_sigterm(), draft_of(target) as folder:
         paths = [hub.hf_hub_download(source.repository, name, local_dir=folder) for name in source.files]
-        loading.vectors_of(loading.load(paths[0], mmap="r"), source.repository).save(target)
+        # Text from the web leaves a few keys with bad bytes, which the user has no way to mend here.
+        loading.load(paths[0], kind=KeyedVectors, mmap="r", errors="backslashreplace").save(target)
 
 
-def load(name: str, return_path: bool = False) -> Any:
-    """The named vectors, downloaded on first use. They are mapped, so later calls return at once."""
-    source, path = _source(name), cache_folder() / f"{name}.fastvec"
+@overload
+def load(name: str, return_path: Literal[False] = False) -> KeyedVectors: ...
+@overload
+def load(name: str, return_path: Literal[True]) -> str: ...
+@overload
+def load(name: str, return_path: bool) -> KeyedVectors | str: ...
+
+
+def load(name: str, return_path: bool = False) -> KeyedVectors | str:
+    """Open pretrained vectors, downloading them on first use.
+
+    The cached file is checked and then mapped, so processes share one copy in memory. Changes to the
+    vectors never reach the file.
+
+    Parameters
+    ----------
+    name : str
+        One of the names that `info` lists, such as "glove-wiki-gigaword-50".
+    return_path : bool
+        Return the cached file's path instead of opening it.
+
+    Returns
+    -------
+    KeyedVectors or str
+        The vectors, or their path.
+
+    Raises
+    ------
+    ValueError
+        If no vectors have that name, or the cached file is damaged.
+    ImportError
+        If they must be downloaded and the extra `hub` is not installed.
+    OSError
+        If the download fails.
+    """
+    source = _source(name)
+    path = cache_folder() / f"{name}.fastvec"
     if not path.exists():
-        _convert(source, path)
-    return str(path) if return_path else loading.load(path, mmap="c")
+        _download(source, path)
+    if return_path:
+        return str(path)
+    try:
+        return loading.load(path, kind=KeyedVectors, mmap="c", verify=True)
+    except DamagedFileError as error:
+        raise DamagedFileError(f"{error}. Delete that file, and it will be downloaded again") from error
 
 
 def path_of(name_or_path: FilePath) -> FilePath:
-    """The file itself, or else that of the pretrained vectors with this name."""
-    named = name_or_path in SOURCES and not os.path.exists(name_or_path)
-    return load(os.fspath(name_or_path), return_path=True) if named else name_or_path
+    """Find the file that an argument means: itself, or else that of the pretrained vectors so named.
+
+    Parameters
+    ----------
+    name_or_path : path
+        A file, or one of the names that `info` lists. A file of that name comes first.
+
+    Returns
+    -------
+    path
+        What `fastvec.load` can open. Pretrained vectors are downloaded if need be.
+    """
+    if name_or_path in SOURCES and not os.path.exists(name_or_path):
+        return load(os.fspath(name_or_path), return_path=True)
+    return name_or_path
 
 
-def vectors_from(given: Any, argument: str) -> KeyedVectors:
-    """For an argument that takes a model, vectors, a file or a pretrained name."""
+def vectors_from(given: object, argument: str) -> KeyedVectors:
+    """Get the vectors for an argument that takes them in any form.
+
+    Parameters
+    ----------
+    given : model, KeyedVectors, path or str
+        The vectors, a model that has them, their file, or a pretrained name. A file is checked and mapped.
+    argument : str
+        The argument's name, for errors.
+
+    Returns
+    -------
+    KeyedVectors
+        The vectors, not copied.
+
+    Raises
+    ------
+    ValueError
+        If `given` has no word vectors, or its file is damaged.
+    """
     if isinstance(given, str | os.PathLike):
-        given = loading.load(path_of(given), mmap="r")
+        given = loading.load(path_of(given), mmap="r", verify=True)
     return loading.vectors_of(given, argument)

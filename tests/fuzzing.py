@@ -5,7 +5,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from unittest.mock import ANY, patch
+from unittest.mock import patch
 
 FIXTURES = Path(__file__).parent / "fixtures"
 # What a command reports in one line.
@@ -46,8 +46,18 @@ def vectors(path):
 
 def native(path):
     """Checksums would turn every change away at the door."""
-    with patch("fastvec.formats.native.checksum", return_value=ANY):
+    with patch("fastvec.formats.native._check"):
         vectors(path)
+
+
+def questions(path):
+    from fastvec.formats.questions import has_analogies, read_analogies, read_pairs
+
+    with suppress(*CLEAR):
+        if has_analogies(path, "utf-8"):
+            assert all(len(words) == 4 for _, found in read_analogies(path, "utf-8") for words in found)
+        else:
+            assert all(first and second for first, second, _ in read_pairs(path, "\t", "utf-8"))
 
 
 def cooccurrence(path):
@@ -64,6 +74,7 @@ TARGETS = {
     "facebook": vectors,
     "pickle": vectors,
     "native": native,
+    "questions": questions,
     "cooccurrence": cooccurrence,
 }
 
@@ -87,6 +98,10 @@ def write_seeds(target, folder):
         gensim.models.Word2Vec(sentences, hs=1, **small).save(seed)
         gensim.models.FastText(sentences, bucket=5, **small).save(seed + "2")
         gensim.models.Phrases(sentences).save(seed + "3")
+        Path(seed + "4").write_bytes((FIXTURES / "first-release-pickles/Doc2Vec.pickle").read_bytes())
+    elif target == "questions":
+        Path(seed).write_text("word1,word2,POS,score,1,2\nant,bee,N,1.5,1,2\n")
+        Path(seed + "2").write_text(": kin\nman king woman queen\n")
     elif target == "native":
         for path in FIXTURES.glob("version*/*"):
             (folder / path.name).write_bytes(path.read_bytes())

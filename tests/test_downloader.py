@@ -82,3 +82,15 @@ def test_unknown_name_offers_the_known():
     with pytest.raises(ValueError, match=f"Did you mean '{NAME}'"):
         downloader.load("glove-wiki-gigaword50")
     assert "word2vec-google-news-300" in downloader.info()["models"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems keep caches elsewhere")
+def test_cache_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("FASTVEC_CACHE", raising=False)
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    assert downloader.cache_folder() == tmp_path / ".cache/fastvec"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "caches"))
+    assert downloader.cache_folder() == tmp_path / "caches/fastvec"
+    monkeypatch.setenv("FASTVEC_CACHE", "~/mine")
+    assert downloader.cache_folder() == tmp_path / "mine"

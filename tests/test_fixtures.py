@@ -1,5 +1,7 @@
 """Files that earlier code wrote. They are never regenerated: a new format version adds a folder."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ import fastvec
 from tests.fuzzing import FIXTURES
 
 VERSION_1 = FIXTURES / "version1"
+PICKLES = FIXTURES / "first-release-pickles"
 SENTENCES = [["ant", "bee", "é", "ant", "bee"]] * 4
 
 
@@ -44,3 +47,32 @@ def test_checkpoint_resumes(tmp_path):
     model = fastvec.Word2Vec(SENTENCES, checkpoint=tmp_path / "run", resume=True, **settings)
     assert model._epochs_resumed == 1
     np.testing.assert_allclose(model.wv.vectors, fastvec.load(VERSION_1 / "Word2Vec").wv.vectors, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["Word2Vec", "FastText", "Doc2Vec", "GloVe"])
+def test_pickle_of_the_first_release_opens_as_its_file_does(kind):
+    pickled, saved = fastvec.load(PICKLES / f"{kind}.pickle"), fastvec.load(PICKLES / f"{kind}.fastvec")
+    assert (type(pickled).__name__, pickled.window, pickled.note) == (kind, 2, {"year": (2020, b"a")})
+    assert pickled.wv.index_to_key == ["bee", "ant", "é"]
+    before = pickled.wv.vectors.copy()
+    for model in pickled, saved:
+        model.train(fastvec.Corpus(SENTENCES), epochs=1)
+    assert not np.array_equal(pickled.wv.vectors, before)
+    assert np.array_equal(pickled.wv.vectors, saved.wv.vectors)
+    assert pickled.loss_history == saved.loss_history
+
+
+def test_pickled_vectors_and_phrases_of_the_first_release():
+    vectors = fastvec.load(PICKLES / "KeyedVectors.pickle")
+    assert vectors.preprocessing("The Daughters sing") == ["daughter_sing"]
+    assert vectors["Hens"].tolist() == [1, 2]
+    assert fastvec.load(PICKLES / "Phrases.pickle")[["ant", "bee"]] == ["ant_bee"]
+
+
+def test_pickle_of_today_opens_without_being_run(write):
+    model = fastvec.load(VERSION_1 / "Doc2Vec")
+    loaded = fastvec.load(write(pickle.dumps(model)), kind=fastvec.Doc2Vec)
+    assert np.array_equal(loaded.infer_vector(["ant", "bee"]), model.infer_vector(["ant", "bee"]))
+    model.started = range(3)
+    with pytest.raises(ValueError, match=r"started holds a builtins\.range"):
+        fastvec.load(write(pickle.dumps(model)))

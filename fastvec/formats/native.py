@@ -1,151 +1,135 @@
-"""fastvec's own files: safetensors, with a JSON document among the tensors. See docs/file-format.md."""
+"""fastvec's own files: safetensors, with a JSON document among the tensors, and a checksum for each."""
 
-import json
 import os
-from pathlib import PurePath
-from typing import IO, Any
+from collections.abc import Iterable
+from typing import IO, NamedTuple
 
 import numpy as np
-import safetensors
-import safetensors.numpy
-from numpy.typing import NDArray
 
-from fastvec.core.arrays import checksum
-from fastvec.formats.saved import DamagedFileError, Saved, damage_in, read_array
+from fastvec.formats import document, tensors
+from fastvec.formats.checksums import array_checksum, file_checksum
+from fastvec.formats.document import DOCUMENT
+from fastvec.formats.raw_arrays import map_array, read_array
+from fastvec.formats.saved import DamagedFileError, Saved, damage_in
+from fastvec.formats.tensors import has_mark
 from fastvec.io.paths import FilePath
 from fastvec.io.reading import is_plain_file
+from fastvec.io.writing import replacing
+
+__all__ = ["VERSION", "has_mark", "read", "save", "write"]
 
 VERSION = 1
-DOCUMENT = "document"
-DTYPES = {
-    "BOOL": "?",
-    **{f"{kind.upper()}{8 * size}": f"<{kind}{size}" for kind in "iuf" for size in (1, 2, 4, 8)},
-}
-PLAIN_TYPES = {str, int, float, bool, type(None)}
 
 
-def has_mark(head: bytes) -> bool:
-    return head[8:9] == b"{" and head[4:8] == bytes(4)
+def _layout_checksum(entries: list[tensors.Entry]) -> int:
+    """Cover the types and shapes, since a wrong one can leave a tensor's bytes as they were."""
+    text = "".join(f"{tensors.DTYPE_NAMES[entry.dtype]}{list(entry.shape)}" for entry in entries)
+    return array_checksum(np.frombuffer(text.encode(), np.uint8))
 
 
-def _encoded(value: Any, name: str, tensors: dict[str, NDArray[Any]]) -> Any:
-    """`value` as JSON. Its arrays go to `tensors`, named after their place."""
-
-    def each(items: Any) -> list[Any]:
-        if set(map(type, items)) <= PLAIN_TYPES:
-            return list(items)
-        return [_encoded(item, f"{name}.{place}", tensors) for place, item in enumerate(items)]
-
-    match value:
-        case np.generic():
-            return _encoded(value.item(), name, tensors)
-        case None | str() | int() | float():
-            return value
-        case bytes():
-            return {"bytes": value.hex()}
-        case PurePath():
-            return str(value)
-        case Saved(kind, fields):
-            prefix = f"{name}." if name else ""
-            return {
-                "object": [
-                    kind,
-                    [[key, _encoded(item, prefix + key, tensors)] for key, item in fields.items()],
-                ]
-            }
-        case list():
-            return each(value)
-        case tuple() | frozenset() | set():
-            return {"tuple" if isinstance(value, tuple) else "set": each(value)}
-        case dict():
-            values = [_encoded(item, f"{name}.{key}", tensors) for key, item in value.items()]
-            return {"dict": [each(value), values]}
-        case np.ndarray() if value.dtype.kind in "biuf":
-            while name in tensors or name == DOCUMENT:
-                name += "_"
-            tensors[name] = np.require(value, value.dtype.newbyteorder("<"), "C")
-            return {"tensor": [name, checksum(tensors[name])]}
-        case np.ndarray() if value.ndim == 1:
-            return {"objects": each(value.tolist())}
-    raise TypeError(f"{name} cannot be saved: it is a {type(value).__name__}, and a file holds only data")
+def _write_tensors(file: IO[bytes], arrays: dict[str, np.ndarray]) -> None:
+    metadata = {
+        "format": "fastvec",
+        "version": str(VERSION),
+        "crc32": str(array_checksum(arrays[DOCUMENT])),
+        "layout_crc32": str(_layout_checksum(tensors.entries_for(arrays))),
+    }
+    tensors.write(file, arrays, metadata)
 
 
-def write(file: IO[bytes], saved: Saved, by_name: bool) -> None:
-    """`by_name` allows writing to the file's path, which needs no copy of the arrays."""
-    tensors: dict[str, NDArray[Any]] = {}
-    text = json.dumps(_encoded(saved, "", tensors), ensure_ascii=False, separators=(",", ":"))
-    tensors[DOCUMENT] = np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
-    metadata = {"format": "fastvec", "version": str(VERSION), "crc32": str(checksum(tensors[DOCUMENT]))}
-    if not by_name or not is_plain_file(file):
-        file.write(safetensors.numpy.save(tensors, metadata))
-        return
-    mode = os.fstat(file.fileno()).st_mode
-    try:
-        safetensors.numpy.save_file(tensors, file.name, metadata)
-    except safetensors.SafetensorError as error:
-        raise OSError(f"saving failed, and nothing was replaced: {error}") from error
-    os.chmod(file.name, mode)
+def write(file: IO[bytes], saved: Saved, by_name: bool = False) -> None:
+    """Write an object to an open file, with no copy of its arrays. `by_name` has no effect."""
+    _write_tensors(file, document.encode(saved))
 
 
-class _Reader:
-    def __init__(self, file: IO[bytes], mmap: str | None, verify: bool) -> None:
-        self.file, self.mmap, self.verify = file, mmap, verify
-        with safetensors.safe_open(file.name, "numpy") as checked:
-            self.metadata = checked.metadata() or {}
-        file.seek(0)
-        self.start = 8 + int.from_bytes(file.read(8), "little")
-        self.header = json.loads(file.read(self.start - 8))
+def save(path: FilePath, saved: Saved, inputs: Iterable[FilePath] = ()) -> None:
+    """Write an object in place of the file at `path`, unless that is one of `inputs` or there is no room."""
+    arrays = document.encode(saved)
+    with replacing(path, inputs, size=sum(array.nbytes for array in arrays.values())) as file:
+        _write_tensors(file, arrays)
 
-    def tensor(self, name: str, expected: int, mmap: str | None) -> NDArray[Any]:
-        entry = self.header.pop(name)  # Each is used once, so memory is bounded by the file's size.
-        dtype, shape, start = (
-            DTYPES[entry["dtype"]],
-            tuple(entry["shape"]),
-            self.start + entry["data_offsets"][0],
+
+def _check_origin(metadata: dict[str, str], name: str) -> None:
+    if metadata.get("format") != "fastvec":
+        raise DamagedFileError(f"{name} is not a vector file: it holds another program's tensors")
+    version = int(metadata["version"])
+    if version != VERSION:
+        raise ValueError(
+            f"it has format version {version}, and this release reads {VERSION}. Upgrade fastvec"
         )
-        if mmap and all(shape):
-            array = np.asarray(np.memmap(self.file, dtype, mmap, start, shape))  # type: ignore[call-overload]
-        else:
-            self.file.seek(start)
-            array = read_array(self.file, dtype, shape)
-        if (self.verify or not mmap) and checksum(array) != expected:
-            raise ValueError(f"it is damaged: the checksum of {name} is wrong")
-        return array
 
-    def decoded(self, tagged: dict[str, Any]) -> Any:
-        ((tag, value),) = tagged.items()
-        match tag:
-            case "bytes":
-                return bytes.fromhex(value)
-            case "object":
-                return Saved(value[0], dict(value[1]))
-            case "tuple":
-                return tuple(value)
-            case "set":
-                return frozenset(value)
-            case "dict":
-                return dict(zip(*value, strict=True))
-            case "tensor":
-                return self.tensor(value[0], value[1], self.mmap)
-            case "objects":
-                return np.fromiter(value, object, len(value))
-        raise ValueError(f"it holds a value of the unknown type {tag!r}")
+
+def _check(part: str, found: int, expected: int) -> None:
+    if found != expected:
+        raise ValueError(f"it is damaged: the checksum of {part} is wrong")
+
+
+class _Tensor(NamedTuple):
+    array: np.ndarray
+    #: That of the bytes in the file, or None if they are not to be checked.
+    checksum: int | None
+
+
+def _read_tensors(file: IO[bytes], entries: list[tensors.Entry], name: str) -> dict[str, _Tensor]:
+    found = {}
+    for entry in entries:
+        array = read_array(file, entry.dtype, entry.shape, name)
+        found[entry.name] = _Tensor(array, array_checksum(array))
+    if file.read(1):
+        raise ValueError("it is damaged: more bytes follow its last array")
+    return found
+
+
+def _map_tensors(
+    file: IO[bytes], entries: list[tensors.Entry], name: str, mode: str, verify: bool
+) -> dict[str, _Tensor]:
+    """Map all tensors at once, since each mapping keeps a file descriptor open."""
+    data_start = file.tell()
+    data = map_array(file, np.uint8, (sum(entry.size for entry in entries),), name, mode)
+    found = {}
+    start = 0
+    for entry in entries:
+        array = data[start : start + entry.size].view(entry.dtype).reshape(entry.shape)
+        checksum = None
+        if verify or entry.name == DOCUMENT:
+            checksum = file_checksum(file, data_start + start, entry.size)
+        found[entry.name] = _Tensor(array, checksum)
+        start += entry.size
+    return found
 
 
 def read(file: IO[bytes], path: FilePath, mmap: str | None, verify: bool = False) -> Saved:
-    """`file` is a plain file with the content of `path`. Mapped arrays are read to `verify` them."""
-    with damage_in(os.fspath(path)):
-        try:
-            reader = _Reader(file, mmap, verify)
-        except safetensors.SafetensorError as error:
-            raise ValueError(f"it is damaged or cut short ({error})") from None
-        if reader.metadata.get("format") != "fastvec":
-            raise DamagedFileError(
-                f"{os.fspath(path)} is not a vector file: it holds another program's tensors"
-            )
-        if (version := int(reader.metadata["version"])) != VERSION:
-            raise ValueError(
-                f"it has format version {version}, and this release reads {VERSION}. Upgrade fastvec"
-            )
-        text = reader.tensor(DOCUMENT, int(reader.metadata["crc32"]), None).tobytes()
-        return Saved(*json.loads(text.decode("utf-8", "surrogatepass"), object_hook=reader.decoded))
+    """Read the object in a file.
+
+    Parameters
+    ----------
+    file : binary file
+        Open at its first byte. A plain file may be at any place, and is read from its start.
+    path : path
+        The file's name, for errors.
+    mmap : {None, "r", "c"}
+        How to map the arrays. Only a plain file can be mapped, so those of any other are read.
+    verify : bool
+        Whether to check mapped arrays too. Those that are read are always checked.
+    """
+    name = os.fspath(path)
+    if is_plain_file(file):
+        file.seek(0)
+    with damage_in(name):
+        header = tensors.Header(file)
+        _check_origin(header.metadata, name)
+        entries = header.entries()
+        if "layout_crc32" in header.metadata:
+            _check("its header", _layout_checksum(entries), int(header.metadata["layout_crc32"]))
+        if mmap and is_plain_file(file):
+            found = _map_tensors(file, entries, name, mmap, verify)
+        else:
+            found = _read_tensors(file, entries, name)
+
+        def take_tensor(tensor_name: str, expected: int) -> np.ndarray:
+            tensor = found.pop(tensor_name)  # Each is used once, so memory is bounded by the file's size.
+            if tensor.checksum is not None:
+                _check(tensor_name, tensor.checksum, expected)
+            return tensor.array
+
+        return document.decode(take_tensor(DOCUMENT, int(header.metadata["crc32"])), take_tensor)

@@ -1,23 +1,27 @@
 """`save`, `load`, pickling and copying, for everything that has them.
 
 All four go through one description of an object, its fields. A class says what those are in `_fields`,
-and checks them on the way back in `_restore`.
+and checks them on the way back in `_restore`. Saving tries `_restore` before it writes, so whatever a class
+checks there can never get into a file.
 """
 
 import inspect
 import os
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from typing import IO, Any, ClassVar, Self, TypeAlias
+from typing import IO, Any, ClassVar, Self, TypeAlias, TypeVar
+
+import numpy as np
 
 from fastvec.formats import native
-from fastvec.formats.objects import HEAD_BYTES, read_object
-from fastvec.formats.saved import Saved, damage_in
+from fastvec.formats.objects import HEAD_BYTES, check_mmap, read_object
+from fastvec.formats.saved import STRUCTURE_ERRORS, Fields, Saved, cause_of, damage_in
 from fastvec.io.paths import FilePath
-from fastvec.io.reading import reading
-from fastvec.io.writing import replacing
+from fastvec.io.reading import peek, reading
 
-Fields: TypeAlias = dict[str, Any]
+__all__ = ["KINDS", "Fields", "FileOrPath", "Saveable", "as_saved", "restored", "saved_from", "unpickle"]
+
+Inner = TypeVar("Inner")
 FileOrPath: TypeAlias = FilePath | IO[bytes]
 
 #: The class that each kind of file opens as.
@@ -28,7 +32,7 @@ class Saveable:
     """An object that can be saved. A subclass that names its `kind` is what files of that kind open as."""
 
     _kind: ClassVar[str]
-    #: Whether `load` maps the arrays unasked, since nothing ever changes them.
+    #: Whether `load` maps the arrays unasked, since nothing ever changes them. It then checks them.
     _mapped: ClassVar[bool] = False
     #: The files of text that this object was made from, which saving it must not replace.
     _source_files: tuple[str, ...] = ()
@@ -78,7 +82,9 @@ class Saveable:
         Raises
         ------
         OSError
-            If the file cannot be written.
+            If the file cannot be written, or there is no room for it.
+        ValueError
+            If `load` would refuse the result, or the path is that of a file that the object was made from.
         TypeError
             If a key or an attribute is not plain data.
         """
@@ -87,10 +93,9 @@ class Saveable:
 
     def _write(self, target: FileOrPath, saved: Saved) -> None:
         if isinstance(target, str | os.PathLike):
-            with replacing(target, self._source_files) as draft:
-                native.write(draft, saved, by_name=True)
+            native.save(target, saved, self._source_files)
         else:
-            native.write(target, saved, by_name=False)
+            native.write(target, saved)
 
     @classmethod
     def load(cls, fname: FileOrPath, mmap: str | None = None) -> Self:
@@ -101,7 +106,8 @@ class Saveable:
         fname : path or binary file
             What to read.
         mmap : {None, "r", "c"}
-            Map the arrays instead of reading them: read-only, or with changes kept in memory.
+            Map the arrays instead of reading them: read-only, or with changes kept in memory. The file
+            then opens at once, but the arrays' checksums are not verified.
 
         Returns
         -------
@@ -112,19 +118,26 @@ class Saveable:
         ------
         ValueError
             If the file is damaged, or holds something else.
+        OSError, EOFError
+            If it cannot be read, or not to its end.
         """
         return cls._load(fname, mmap, {})
 
     @classmethod
     def _load(cls, fname: FileOrPath, mmap: str | None, given_again: Fields) -> Self:
         """`load`, with some fields that no file holds, such as functions."""
+        check_mmap(mmap)
+        maps_unasked = cls._mapped and mmap is None
         source: AbstractContextManager[IO[bytes]]
         if isinstance(fname, str | os.PathLike):
-            name, source = os.fspath(fname), reading(fname)
+            name = os.fspath(fname)
+            source = reading(fname)
         else:
-            name, source = str(getattr(fname, "name", "the stream")), nullcontext(fname)
-        with source as file:
-            saved = read_object(file, file.read(HEAD_BYTES), name, mmap or ("r" if cls._mapped else None))
+            name = str(getattr(fname, "name", "the stream"))
+            source = nullcontext(fname)
+        with source as opened:
+            head, file = peek(opened, HEAD_BYTES)
+            saved = read_object(file, head, name, "r" if maps_unasked else mmap, verify=maps_unasked)
         if saved is None:
             raise ValueError(f"{name} was not written by save(). If it holds vectors, fastvec.load opens it.")
         with damage_in(name):
@@ -133,7 +146,9 @@ class Saveable:
 
     @classmethod
     def _accept(cls, found: "Saveable", name: str) -> Self:
-        if not isinstance(found, cls) and not isinstance(found, KINDS.get(getattr(cls, "_kind", ""), cls)):
+        """Check that a file held this class or, for a user's subclass, the class that it derives from."""
+        our_class = KINDS.get(getattr(cls, "_kind", ""), cls)
+        if not isinstance(found, our_class):
             kind = type(found).__name__
             raise ValueError(
                 f"{name} holds {kind}, not {cls.__name__}: open it with {kind}.load or fastvec.load"
@@ -161,7 +176,9 @@ def _is_ours(cls: type) -> bool:
 def _subclass_attributes(instance: Saveable) -> Fields:
     """Find the private attributes of a user's subclass: those that none of our classes declares."""
     ours = {name for cls in type(instance).__mro__ if _is_ours(cls) for name in inspect.get_annotations(cls)}
-    return {name: value for name, value in vars(instance).items() if name[0] == "_" and name not in ours}
+    return {
+        name: value for name, value in vars(instance).items() if name.startswith("_") and name not in ours
+    }
 
 
 def unpickle(kind: str | type[Saveable], version: int) -> Saveable:
@@ -200,25 +217,70 @@ def as_saved(instance: Saveable, ignore: Iterable[str] = ()) -> Saved:
 
 
 def saved_from(kind: str, fields: Fields, ignore: Iterable[str] = ()) -> Saved:
-    """`as_saved`, for fields that are at hand."""
-    ignored, plain = frozenset(ignore), {}
-    for name, value in fields.items():
-        if name not in ignored and (isinstance(value, Saveable) or not callable(value)):
-            plain[name] = _converted(value, Saveable, as_saved)
-    return Saved(kind, plain)
+    """Do what `as_saved` does, for fields that are at hand.
+
+    Raises
+    ------
+    ValueError
+        If `load` would refuse the description, as it may after an edit to an attribute.
+    """
+    if isinstance(ignore, str):
+        raise TypeError(f"ignore must be a collection of names: write ignore=[{ignore!r}]")
+    ignored = frozenset(ignore)
+    try:
+        described = _described(kind, {name: value for name, value in fields.items() if name not in ignored})
+        restored(_lent(described))
+    except STRUCTURE_ERRORS as error:
+        left_out = sorted(ignored & fields.keys())
+        without = f" without {', '.join(left_out)}" if left_out else ""
+        raise ValueError(
+            f"this {kind} cannot be saved{without}, since the file would not open: {cause_of(error)}"
+        ) from error
+    return _without_functions(described)
+
+
+def _described(kind: str, fields: Fields) -> Saved:
+    """Replace each object among the fields with its own description."""
+
+    def describe(inner: Saveable) -> Saved:
+        return _described(inner._kind, inner._fields())
+
+    return Saved(kind, {name: _converted(value, Saveable, describe) for name, value in fields.items()})
+
+
+def _without_functions(saved: Saved) -> Saved:
+    data = {name: value for name, value in saved.fields.items() if not callable(value)}
+    return Saved(saved.kind, {name: _converted(data[name], Saved, _without_functions) for name in data})
+
+
+def _lent(saved: Saved) -> Saved:
+    """Copy a description so that restoring it changes nothing in the original, and copies no array."""
+    return Saved(saved.kind, {name: _lent_value(value) for name, value in saved.fields.items()})
+
+
+def _lent_value(value: object) -> object:
+    if isinstance(value, np.ndarray):
+        view = value.view()
+        view.flags.writeable = False  # As if mapped, which every class can open.
+        return view
+    if isinstance(value, dict | list):
+        value = value.copy()
+    return _converted(value, Saved, _lent)
 
 
 def restored(saved: Saved, wanted: type[Saveable] | None = None) -> Any:
     """Make the object, as an instance of `wanted` if that is a user's subclass of its kind."""
     if saved.kind not in KINDS:
         raise ValueError(f"it holds a {saved.kind}, which this release does not know. Upgrade fastvec")
-    cls = wanted if wanted and getattr(wanted, "_kind", None) == saved.kind else KINDS[saved.kind]
+    cls = KINDS[saved.kind]
+    if wanted is not None and getattr(wanted, "_kind", None) == saved.kind:
+        cls = wanted
     instance = object.__new__(cls)
     instance._restore({name: _converted(value, Saved, restored) for name, value in saved.fields.items()})
     return instance
 
 
-def _converted(value: object, kind: type, convert: Callable[..., object]) -> object:
+def _converted(value: object, kind: type[Inner], convert: Callable[[Inner], object]) -> object:
     """Convert a field that is an object of this kind, or a list of such."""
     if isinstance(value, kind):
         return convert(value)

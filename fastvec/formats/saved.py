@@ -1,54 +1,38 @@
-"""What every format that holds whole objects is read into."""
+"""What every format that holds whole objects is read into, and how it reports damage."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
+#: An object's attributes by name. Each class knows, and checks, the types of its own.
+Fields: TypeAlias = dict[str, Any]
 
-from fastvec.core.arrays import aligned_empty, make_room
-from fastvec.io.reading import bytes_left
-
-READ_BYTES = 1 << 24
+#: What code raises on meeting a structure other than the one that it expects.
+STRUCTURE_ERRORS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 class Saved(NamedTuple):
-    """An object as plain data. docs/file-format.md lists the kinds and their fields."""
+    """An object as plain data: its kind, such as "Word2Vec", and its fields."""
 
     kind: str
-    fields: dict[str, Any]
+    fields: Fields
 
 
 class DamagedFileError(ValueError):
-    pass
+    """A file does not hold what its format promises. The message names the file."""
+
+
+def cause_of(error: Exception) -> str:
+    """Describe one of `STRUCTURE_ERRORS`, as the end of a sentence about the object."""
+    return f"it lacks {error}" if isinstance(error, KeyError) else str(error)
 
 
 @contextmanager
 def damage_in(name: str) -> Iterator[None]:
-    """A file's structure may be wrong in any way, and each means the same to the user."""
+    """Report any fault of structure as damage to the file `name`, since each means the same to the user."""
     try:
         yield
     except DamagedFileError:
         raise
-    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise DamagedFileError(f"{name} cannot be loaded: {cause}") from error
-
-
-def read_array(file: IO[bytes], dtype: DTypeLike, shape: tuple[int, ...]) -> NDArray[Any]:
-    """The next bytes as an array. Memory is claimed only for bytes that the file is seen to have."""
-    size, left = math.prod(shape) * np.dtype(dtype).itemsize, bytes_left(file)
-    if min(shape, default=0) < 0:
-        raise ValueError(f"an array has the shape {shape}")
-    data, done = aligned_empty(size) if left is not None and size <= left else np.empty(0, np.uint8), 0
-    while done < size:
-        stop = min(done + READ_BYTES, size)
-        make_room(data, stop, size)
-        if not (count := file.readinto(data[done:stop].data)):  # type: ignore[attr-defined]
-            raise EOFError(
-                f"{getattr(file, 'name', 'the file')} is cut short, within an array of shape {shape}"
-            )
-        done += count
-    return data.view(dtype).reshape(shape)
+    except STRUCTURE_ERRORS as error:
+        raise DamagedFileError(f"{name} cannot be loaded: {cause_of(error)}") from error

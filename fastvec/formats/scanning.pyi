@@ -1,3 +1,5 @@
+"""The types of scanning.pyx."""
+
 from fastvec.core.arrays import Bytes, Floats
 
 def scan_text(text: bytes, start: int, rows: Floats, scratch: Bytes) -> tuple[bytes, int, int]: ...

@@ -1,96 +1,81 @@
 """Reads word2vec's text and binary formats, fastText's .vec and GloVe's text, which has no header."""
 
-import codecs
 import os
-import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Hashable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import IO, Any, NamedTuple
+from itertools import chain
+from typing import IO, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-from fastvec.core.arrays import LARGEST_VECTOR_SIZE, make_room
-from fastvec.formats.word2vec_rows import (
-    CUT_SHORT,
-    LONGEST_ROW_BYTES,
-    Batch,
-    binary_batches,
-    numbers_at_end,
-    text_batches,
-)
+from fastvec.core.arrays import keep_rows, make_room
+from fastvec.formats.repeats import may_repeat, numbered_repeats, rows_without_copies
+from fastvec.formats.word2vec_layout import CONTROL, KeyColumn, Layout, layout_of
+from fastvec.formats.word2vec_rows import CUT_SHORT, LONGEST_ROW_BYTES, Batch, binary_batches, text_batches
 from fastvec.io.decoding import UTF16_MARKS, check_codec, chunks_of, utf8_chunks
 from fastvec.io.paths import FilePath
 from fastvec.io.reading import bytes_left
 
 CHUNK_BYTES = 1 << 19
-SAMPLE_BYTES = 1 << 12
-HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|\Z)")
-FILLED_LINE = re.compile(rb"[^\s][^\r\n]*")
-CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-DISGUISES = {
-    b"\x1f\x8b": "it is compressed, so its name must end in .gz",
-    b"BZh": "it is compressed, so its name must end in .bz2",
-    b"\xfd7zXZ": "it is compressed, so its name must end in .xz",
-    b"PK\x03\x04": "it is an archive, so its name must end in .zip",
-    b"<": "it looks like a web page, as a failed download leaves",
-    b"version https://git-lfs": "it is a Git LFS pointer; run `git lfs pull`",
-}
+#: A header and two rows, with a blank line to spare.
+LINES_TO_TELL_LAYOUT = 4
+#: Stanford's GloVe ends its text with this row, which its header does not count.
+UNCOUNTED_KEY = "<unk>"
+#: Past this many rows, a file that keeps repeating a few keys is refused before it fills memory.
+ROWS_BEFORE_SUSPICION = 100_000
+KEYS_SAMPLED = 64
 
 
-class Layout(NamedTuple):
-    binary: bool
-    rows: int | None
-    size: int
-    header_bytes: int
+class Rows(NamedTuple):
+    """Distinct keys, and a vector for each."""
 
-    def __str__(self) -> str:
-        return (
-            "word2vec binary"
-            if self.binary
-            else "text without a header"
-            if self.rows is None
-            else "word2vec text"
-        )
+    keys: list[str]
+    vectors: np.ndarray
 
 
-def _is_text(sample: bytes) -> bool:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(sample)
-    except UnicodeDecodeError:
-        return False
-    return not CONTROL.search(sample)
+def _first_lines(chunks: Iterator[bytes]) -> bytes:
+    """Take enough to tell the layout, however wide the rows are."""
+    start = b""
+    for chunk in chunks:
+        start += chunk
+        may_have_no_newlines = b"\r" in chunk or CONTROL.search(chunk)
+        if (
+            start.count(b"\n") >= LINES_TO_TELL_LAYOUT
+            or may_have_no_newlines
+            or len(start) > LONGEST_ROW_BYTES
+        ):
+            break
+    return start
 
 
-def _layout_of(head: bytes, name: str, no_header: bool) -> Layout:
-    header = HEADER.match(head)
-    start = header.end() if header else 0
-    widths = [numbers_at_end(line[0]) for line in islice(FILLED_LINE.finditer(head, start), 2)]
-    if header:
-        rows, size, sample = int(header[1]), int(header[2]), head[start : start + SAMPLE_BYTES]
-        fits = widths[:1] == [size] and (size > 2 or not CONTROL.search(sample))
-        binary = not fits and not _is_text(sample)
-        if not binary and set(widths) <= {1} and (no_header or (size != 1 and len(widths) > 1)):
-            return Layout(False, None, 1, 0)
-        if not 0 < size <= LARGEST_VECTOR_SIZE:
-            raise ValueError(
-                f"{name} claims vectors of {size:,} numbers; the limit is 1 to {LARGEST_VECTOR_SIZE:,}"
-            )
-        return Layout(binary, rows, size, start)
-    if widths and widths[0] and not head.startswith(b"version https://git-lfs"):
-        return Layout(False, None, widths[0], 0)
-    hints = (hint for mark, hint in DISGUISES.items() if head.lstrip().startswith(mark))
-    otherwise = (
-        f"it begins {head[:40]!r}, not with a key and numbers between spaces" if head else "it is empty"
-    )
-    raise ValueError(f"{name} is not a vector file: {next(hints, otherwise)}")
+def _first_rows(batch: Batch, count: int) -> Batch:
+    keys = b"".join(key + b"\n" for key in batch.keys.split(b"\n")[:count])
+    return Batch(keys, batch.vectors[:count])
 
 
 @dataclass
 class Word2VecReader:
-    """`binary` and `no_header` are what the caller expects. `limit` and `wanted` select rows."""
+    """Reads one file, and refuses it unless every row is sound.
+
+    Attributes
+    ----------
+    path : path
+        The file's name, for errors.
+    encoding, errors : str
+        How to decode the keys.
+    binary : bool or None
+        The format that the caller expects. The file's content decides, and a wrong flag is an error.
+    no_header : bool
+        Whether the caller expects no header.
+    limit : int or None
+        How many rows to read, from the start.
+    wanted : container or None
+        The only keys to keep.
+    dtype : dtype
+        The type of the result's numbers.
+    """
 
     path: FilePath
     encoding: str = "utf-8"
@@ -98,44 +83,73 @@ class Word2VecReader:
     binary: bool | None = None
     no_header: bool = False
     limit: int | None = None
-    wanted: Container[Any] | None = None
+    wanted: Container[Hashable] | None = None
     dtype: DTypeLike = np.float32
 
-    def read(self, file: IO[bytes], head: bytes = b"") -> tuple[list[str], NDArray[Any]]:
-        """`head` is what was read from `file` already."""
-        self.name, size_hint = os.fspath(self.path), bytes_left(file)
-        chunks = self._chunks(file, head + file.read(CHUNK_BYTES))
-        start = bytearray()
-        for chunk in chunks:  # Enough for a header and two rows, however wide.
-            start += chunk
-            if (
-                start.count(b"\n") > 3
-                or CONTROL.search(chunk)
-                or b"\r" in chunk
-                or len(start) > LONGEST_ROW_BYTES
-            ):
-                break
-        layout = self.layout = _layout_of(bytes(start), self.name, self.no_header)
-        if self.binary not in (None, layout.binary) or (self.no_header and layout.rows is not None):
-            advice = f"binary={layout.binary}, no_header={layout.rows is None}"
-            raise ValueError(f"{self.name} is {layout}: pass {advice}, or open it with fastvec.load")
-        body = chain([bytes(start[layout.header_bytes :])], chunks)
-        doubles = np.dtype(self.dtype).itemsize > 4
-        batches = (
-            binary_batches(body, layout.size) if layout.binary else text_batches(body, layout.size, doubles)
-        )
+    def read(self, file: IO[bytes]) -> Rows:
+        """Read the open file. A row that repeats an earlier key with another vector gets a numbered key."""
+        self._name = os.fspath(self.path)
+        file_bytes = bytes_left(file) or 0
+        chunks = self._chunks(file)
+        start = _first_lines(chunks)
+        layout = layout_of(start, self._name, self.no_header)
+        self._check_expected(layout)
+        body = chain([start[layout.header_bytes :]], chunks)
+        if layout.binary:
+            batches = binary_batches(body, layout.size)
+        else:
+            batches = text_batches(body, layout.size, doubles=np.dtype(self.dtype).itemsize > 4)
+        self._key_column = KeyColumn()
         with closing(batches):
-            return self._collect(batches, (size_hint or 0) // (2 * layout.size + 1))
+            checked = self._with_key_column_checked(batches) if layout.rows is None else batches
+            rows = self._collect(checked, layout, self._rows_to_allocate(layout, file_bytes))
+            if layout.rows is None:
+                # A limit may have stopped among keys that are numbers, so look on for one that is not.
+                while self._key_column.is_measurements():
+                    next(checked)
+        return self._with_distinct_keys(rows, layout)
 
-    def _chunks(self, file: IO[bytes], head: bytes) -> Iterator[bytes]:
+    def _chunks(self, file: IO[bytes]) -> Iterator[bytes]:
         """Keys are decoded later, except in an encoding that does not write numbers as ASCII does."""
         check_codec(self.encoding, self.errors)
-        wide = head.startswith(UTF16_MARKS) or not "0".encode(self.encoding).endswith(b"0")
-        self._key_encoding = "utf-8" if wide else self.encoding
-        chunks = chain([head], chunks_of(file, CHUNK_BYTES))
-        return utf8_chunks(
-            chunks, self.path, *((self.encoding, self.errors) if wide else ("utf-8", "strict"))
-        )[0]
+        first = file.read(CHUNK_BYTES)
+        chunks = chain([first], chunks_of(file, CHUNK_BYTES))
+        is_wide = first.startswith(UTF16_MARKS) or not "0".encode(self.encoding).endswith(b"0")
+        if is_wide:
+            self._key_encoding = "utf-8"
+            return utf8_chunks(chunks, self.path, self.encoding, self.errors).chunks
+        self._key_encoding = self.encoding
+        return utf8_chunks(chunks, self.path, "utf-8", "strict").chunks  # This only drops a byte order mark.
+
+    def _check_expected(self, layout: Layout) -> None:
+        has_header = layout.rows is not None
+        if self.binary not in (None, layout.binary) or (self.no_header and has_header):
+            advice = f"binary={layout.binary}, no_header={not has_header}"
+            raise ValueError(f"{self._name} is {layout}: pass {advice}, or open it with fastvec.load")
+
+    def _rows_to_allocate(self, layout: Layout, file_bytes: int) -> int:
+        """Trust a header or a limit only as far as the file's size bears it out."""
+        expected = [rows for rows in (layout.rows, self.limit) if rows is not None]
+        if not expected or self.wanted is not None:
+            return 0
+        shortest_row_bytes = 2 * layout.size + 1
+        return min(*expected, file_bytes // shortest_row_bytes)
+
+    def _with_key_column_checked(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            self._key_column.add(batch.keys)
+            yield batch
+            if batch.fault:
+                break
+        if self._key_column.is_measurements():
+            raise self._has_no_keys("holds only numbers, with fractions among them")
+
+    def _has_no_keys(self, cause: str) -> ValueError:
+        return ValueError(
+            f"{self._name} seems to be a matrix with no keys: its first column {cause}. Pass the matrix and "
+            "its keys to KeyedVectors.from_arrays. If that column does hold the keys, add a first line with "
+            "the number of rows and the size of a vector."
+        )
 
     def _decoded(self, keys: bytes, rows_before: int) -> list[str]:
         try:
@@ -143,45 +157,73 @@ class Word2VecReader:
         except UnicodeDecodeError as error:
             row = rows_before + keys.count(b"\n", 0, error.start) + 1
             error.reason = (
-                f"in the key of row {row:,} of {self.name}. Name its encoding, such as encoding='cp1252' "
+                f"in the key of row {row:,} of {self._name}. Name its encoding, such as encoding='cp1252' "
                 "(--encoding), or pass unicode_errors='replace' (errors= to fastvec.load; --errors)"
             )
             raise
 
-    def _collect(self, batches: Iterator[Batch], plausible_rows: int) -> tuple[list[str], NDArray[Any]]:
-        promised = self.layout.rows
-        most = min((rows for rows in (promised, self.limit) if rows is not None), default=None)
-        room = min(most, plausible_rows) if most and self.wanted is None else 0
-        vectors, seen, fault = np.empty((room, self.layout.size), self.dtype), 0, ""
+    def _collect(self, batches: Iterator[Batch], layout: Layout, allocated_rows: int) -> Rows:
         keys: list[str] = []
+        vectors = np.empty((allocated_rows, layout.size), self.dtype)
+        rows_seen = 0
+        last_key = None
+        fault = ""
         for batch in batches:
-            rows, names = batch.vectors, batch.keys
-            if self.limit is not None and len(rows) > self.limit - seen:
-                rows = rows[: self.limit - seen]
-                names = b"".join(name + b"\n" for name in names.split(b"\n")[: len(rows)])
-            found = self._decoded(names, seen)
-            seen, fault = seen + len(rows), batch.fault
-            if self.wanted is not None:
-                kept = [row for row, key in enumerate(found) if key in self.wanted]
-                found, rows = [found[row] for row in kept], rows[kept]
-            make_room(vectors, len(keys) + len(found))
-            vectors[len(keys) : len(keys) + len(found)] = rows
-            keys += found
-            if fault or seen == self.limit:
+            if self.limit is not None and rows_seen + len(batch.vectors) > self.limit:
+                batch = _first_rows(batch, self.limit - rows_seen)
+            found = Rows(self._decoded(batch.keys, rows_seen), batch.vectors)
+            if len(found.keys) != len(found.vectors):
+                raise ValueError(f"the keys of {self._name} are not in the encoding {self.encoding}")
+            rows_seen += len(found.keys)
+            last_key = found.keys[-1] if found.keys else last_key
+            fault = batch.fault
+            if rows_seen > ROWS_BEFORE_SUSPICION:
+                self._check_varied(found.keys[:KEYS_SAMPLED])
+            found = self._wanted_rows(found)
+            make_room(vectors, len(keys) + len(found.keys))
+            vectors[len(keys) : len(keys) + len(found.keys)] = found.vectors
+            keys += found.keys
+            if fault or rows_seen == self.limit:
                 break
-        if seen != self.limit:
-            self._check_end(seen, fault)
-        vectors.resize((len(keys), self.layout.size), refcheck=False)
-        return keys, vectors
+        if rows_seen != self.limit:
+            self._check_end(layout, rows_seen, last_key, fault)
+        vectors.resize((len(keys), layout.size), refcheck=False)
+        return Rows(keys, vectors)
 
-    def _check_end(self, seen: int, fault: str) -> None:
-        promised = self.layout.rows
-        advice = f" To load the first {seen:,}, pass limit={seen} (--limit {seen})." if seen else ""
+    def _check_varied(self, keys: list[str]) -> None:
+        """Keys that `errors` has stripped of their bad bytes may look alike, though the file's do not."""
+        if self.errors == "strict" and len(keys) == KEYS_SAMPLED and 2 * len(set(keys)) < len(keys):
+            raise ValueError(f"{self._name} lists the same keys over and over, such as {keys[0][:60]!r}")
+
+    def _wanted_rows(self, found: Rows) -> Rows:
+        if self.wanted is None:
+            return found
+        kept = [row for row, key in enumerate(found.keys) if key in self.wanted]
+        return Rows([found.keys[row] for row in kept], found.vectors[kept])
+
+    def _check_end(self, layout: Layout, rows_seen: int, last_key: str | None, fault: str) -> None:
+        advice = ""
+        if rows_seen:
+            advice = f" To load the first {rows_seen:,}, pass limit={rows_seen} (--limit {rows_seen})."
         if fault and fault != CUT_SHORT:
-            raise ValueError(f"row {seen + 1:,} of {self.name} {fault}.{advice}")
-        if promised is not None and (seen != promised or fault):
-            kind = EOFError if seen < promised else ValueError
+            raise ValueError(f"row {rows_seen + 1:,} of {self._name} {fault}.{advice}")
+        if layout.rows is None:
+            return
+        is_stanfords = not layout.binary and last_key == UNCOUNTED_KEY and rows_seen == layout.rows + 1
+        if fault or not (rows_seen == layout.rows or is_stanfords):
+            kind = EOFError if rows_seen < layout.rows else ValueError
             more = " and part of another" if fault else ""
             raise kind(
-                f"the header of {self.name} says {promised:,} rows, but it has {seen:,}{more}.{advice}"
+                f"the header of {self._name} says {layout.rows:,} rows, "
+                f"but it has {rows_seen:,}{more}.{advice}"
             )
+
+    def _with_distinct_keys(self, rows: Rows, layout: Layout) -> Rows:
+        if not may_repeat(rows.keys):
+            return rows
+        if layout.rows is None and self._key_column.all_numbers and len(set(rows.keys)) < len(rows.keys):
+            raise self._has_no_keys("holds only numbers, and repeats some")
+        kept = rows_without_copies(rows.keys, rows.vectors)
+        keys = numbered_repeats([rows.keys[row] for row in kept], self._name)
+        keep_rows(rows.vectors, kept)
+        return self._wanted_rows(Rows(keys, rows.vectors))

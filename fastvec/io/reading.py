@@ -7,12 +7,15 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from fastvec.io.opening import open_bytes
-from fastvec.io.paths import FilePath, is_packed, is_zipped
+from fastvec.io.paths import FilePath, is_packed, is_zipped, resolved
 
-__all__ = ["bytes_left", "is_plain_file", "open_bytes", "reading"]
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+__all__ = ["bytes_left", "is_plain_file", "open_bytes", "peek", "put_back", "reading", "stored_size"]
 
 MOST_MEMBERS_LISTED = 20
 #: Errors of the code that reads a file, as against those of the library that unpacks it.
@@ -34,6 +37,52 @@ def bytes_left(file: IO[bytes]) -> int | None:
     if not is_plain_file(file):
         return None
     return os.fstat(file.fileno()).st_size - file.tell()
+
+
+def stored_size(path: FilePath) -> int | None:
+    """Give the size on disk, before any unpacking, or None for what is no local file."""
+    name = resolved(path)
+    return os.path.getsize(name) if os.path.isfile(name) else None
+
+
+class _Prefixed(io.RawIOBase):
+    """Some bytes, and then the rest of a stream."""
+
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
+        self._head = io.BytesIO(head)
+        self._rest = rest
+
+    def readable(self) -> bool:
+        """Say yes, as `io.BufferedReader` requires."""
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        """Fill some of `buffer`, and return how many bytes that took."""
+        view = memoryview(buffer)
+        data = self._head.read(len(view)) or self._rest.read(len(view))
+        view[: len(data)] = data
+        return len(data)
+
+
+def put_back(head: bytes, file: IO[bytes]) -> IO[bytes]:
+    """Return a stream that starts over with `head`, which was just read from `file`."""
+    if not head:
+        return file
+    if is_plain_file(file):
+        file.seek(-len(head), os.SEEK_CUR)
+        return file
+    return io.BufferedReader(_Prefixed(head, file))
+
+
+def peek(file: IO[bytes], size: int) -> tuple[bytes, IO[bytes]]:
+    """Return the next `size` bytes, or all that are left, and a stream that still begins with them."""
+    head = b""
+    while len(head) < size:  # An unbuffered pipe gives only what has arrived.
+        piece = file.read(size - len(head))
+        if not piece:
+            break
+        head += piece
+    return head, put_back(head, file)
 
 
 def _open_member(archive: zipfile.ZipFile, path: FilePath, member: str | None) -> IO[bytes]:

@@ -1,7 +1,9 @@
+import gzip
 import os
 import pickle
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import gensim
@@ -11,6 +13,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.test.utils import datapath
 
 import fastvec
+from fastvec.formats import inert_pickle
 from tests.samples import topic_purity, topic_sentences
 
 SENTENCES = topic_sentences()
@@ -20,7 +23,7 @@ class UsersCallback(CallbackAny2Vec):
     pass
 
 
-@pytest.mark.parametrize("name", ["m", "m.gz"])
+@pytest.mark.parametrize("name", ["m", "m.gz", "m.xz"])
 @pytest.mark.parametrize("options", [{}, {"sep_limit": 0}, {"pickle_protocol": 2}, {"pickle_protocol": 5}])
 def test_model_and_its_vectors(tmp_path, name, options):
     theirs, path = (
@@ -55,6 +58,34 @@ def test_gensim_3(name):
     ours, theirs = fastvec.load(datapath(name)).wv, gensim.models.Word2Vec.load(datapath(name)).wv
     assert ours.index_to_key == theirs.index_to_key
     assert np.array_equal(ours.vectors, theirs.vectors)
+
+
+@pytest.mark.parametrize("options", [{}, {"sep_limit": 0}])
+@pytest.mark.parametrize("spare_rows", ["first", "last"])
+def test_rows_that_gensim_only_set_aside_are_dropped(tmp_path, options, spare_rows):
+    theirs = gensim.models.KeyedVectors(2, count=4)
+    if spare_rows == "first":
+        theirs.add_vectors(["ant", "bee"], [[1, 2], [3, 4]])
+    else:
+        theirs.add_vector("ant", [1, 2])
+        theirs.add_vector("bee", [3, 4])
+    theirs.set_vecattr("bee", "count", 9)
+    theirs.save(str(tmp_path / "theirs"), **options)
+    fastvec.load(tmp_path / "theirs", mmap="r").save(tmp_path / "ours")
+    ours = fastvec.load(tmp_path / "ours")
+    assert (ours.index_to_key, ours.vectors.tolist()) == (["ant", "bee"], [[1, 2], [3, 4]])
+    assert ours.get_vecattr("bee", "count") == 9
+
+
+def test_odd_keys_open_and_save_again(tmp_path):
+    theirs = gensim.models.KeyedVectors(1)
+    theirs.add_vectors([None, ("a", np.int64(1)), 2.5, "ant", "ant"], np.arange(5)[:, None])
+    theirs.save(str(tmp_path / "theirs"))
+    fastvec.load(tmp_path / "theirs").save(tmp_path / "ours")
+    ours = fastvec.load(tmp_path / "ours")
+    assert ours.index_to_key == [None, ("a", 1), 2.5, "ant#2", "ant"]
+    assert ours.vectors.ravel().tolist() == [0, 1, 2, 3, 4]
+    assert ours["ant"] == theirs["ant"]
 
 
 def test_needs_no_gensim():
@@ -95,9 +126,36 @@ def test_nothing_in_a_pickle_runs(write, tmp_path, function):
         b"})" + b"\x85" * 1_000_000 + b"Ns.",
         b"})q\x00" + b"".join(b"h%c\x86q%c" % (n, n + 1) for n in range(100)) + b"Ns.",
         b"]",
+        b"N" * 5_000_000 + b".",
+        b"\x95" + (1 << 40).to_bytes(8, "little") + b"N.",
     ],
-    ids=["memo", "length", "nesting", "doubling", "no end"],
+    ids=["memo", "length", "nesting", "doubling", "no end", "stack", "frame"],
 )
 def test_pickles_that_would_exhaust_the_unpickler(write, body):
     with pytest.raises(ValueError, match="pickle"):
         fastvec.load(write(b"\x80\x04" + body))
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "cause"),
+    [
+        (b"", b"\0", "damaged near byte 2"),
+        (b"\x95" + (1 << 30).to_bytes(8, "little"), b"\0", "damaged near byte 11"),
+        (b"\x8e" + (1 << 30).to_bytes(8, "little"), b"\0", "unpack it first"),
+        (b"]", b"]a", "unpack it first"),
+    ],
+    ids=["zeros", "frame", "bytes", "lists"],
+)
+def test_compressed_bombs_are_refused_near_their_start(write, monkeypatch, request, start, filler, cause):
+    monkeypatch.setattr(inert_pickle, "FREE_BYTES", 1 << 20)
+    path = write(gzip.compress(b"\x80\x04" + start) + gzip.compress(filler * (1 << 20)) * 128, "bomb.gz")
+    tracemalloc.start()
+    request.addfinalizer(tracemalloc.stop)
+    with pytest.raises(ValueError, match=cause):
+        fastvec.load(path)
+    assert tracemalloc.get_traced_memory()[1] < 64 << 20
+
+
+def test_bomb_of_empty_lists_is_never_built(write):
+    with pytest.raises(ValueError, match="unpack it first"):
+        fastvec.load(write(gzip.compress(b"\x80\x04]" + b"]a" * 3_000_000 + b"."), "bomb.gz"))

@@ -126,9 +126,41 @@ def test_wrong_flag_names_the_real_format(write):
         KeyedVectors.load_word2vec_format(write("2 2\n" + CLEAN), no_header=True)
 
 
-def test_repeated_key_keeps_the_first(write, caplog):
-    assert_holds(fastvec.load(write("4 2\nant 1 2\nant 0 0\nbée -3.5 .04\nant 9 9\n")))
-    assert len(caplog.records) == 1
+def test_repeated_key_loses_no_row(write, caplog):
+    path = write("5 2\nant 1 2\nant 0 0\nant#2 5 5\nant 1 2\nant 9 9\n")
+    assert_holds(fastvec.load(path), {"ant": [1, 2], "ant#3": [0, 0], "ant#2": [5, 5], "ant#4": [9, 9]})
+    assert "'ant#3' for 'ant'" in caplog.text
+    assert_holds(fastvec.load(path, keys=["ant"]), {"ant": [1, 2]})
+
+
+def test_keys_that_decoding_makes_alike_stay_apart(write):
+    vectors = fastvec.load(write(b"a\xfe 1 2\na\xff 3 4\n"), errors="ignore")
+    assert_holds(vectors, {"a": [1, 2], "a#2": [3, 4]})
+
+
+@pytest.mark.parametrize("style", ["%.18e", "%.3f", "%g", "%d"])
+@pytest.mark.parametrize("options", [{}, {"limit": 30}, {"keys": ["1"]}])
+def test_matrix_without_keys_is_refused(tmp_path, style, options):
+    np.savetxt(tmp_path / "m.txt", np.random.default_rng(0).normal(1, 2, (50, 4)), style)
+    with pytest.raises(ValueError, match="matrix with no keys"):
+        fastvec.load(tmp_path / "m.txt", **options)
+
+
+def test_keys_that_are_numbers_still_open(write, monkeypatch):
+    assert_holds(fastvec.load(write("7 0.5 1\n-3 2 2\n")), {"7": [0.5, 1], "-3": [2, 2]})
+    assert_holds(fastvec.load(write("7 0.5 1\n3 2 2\n"), keys=[7]), {"7": [0.5, 1]})
+    assert_holds(fastvec.load(write("2 1\n250.01 1\n401.9 2\n")), {"250.01": [1], "401.9": [2]})
+    monkeypatch.setattr(word2vec_reading, "CHUNK_BYTES", 30)
+    sorted_by_spelling = "".join(f"0.{n} 1 2\n" for n in range(100)) + "ant 3 4\n"
+    assert_holds(fastvec.load(write(sorted_by_spelling), limit=1), {"0.0": [1, 2]})
+
+
+def test_stanfords_header_does_not_count_its_last_row(write):
+    path = write("2 2\n" + CLEAN + "<unk> 7 8\n")
+    assert_holds(fastvec.load(path), EXPECTED | {"<unk>": [7, 8]})
+    assert_holds(fastvec.load(path, keys=["ant"]), {"ant": [1, 2]})
+    with pytest.raises(ValueError, match="says 1 rows, but it has 3"):
+        fastvec.load(write("1 2\n" + CLEAN + "<unk> 7 8\n"))
 
 
 @pytest.mark.parametrize(

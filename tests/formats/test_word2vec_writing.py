@@ -3,8 +3,11 @@ import os
 import gensim
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
-from fastvec import Word2Vec
+import fastvec
+from fastvec import KeyedVectors, Word2Vec
 from fastvec.formats import word2vec
 from fastvec.formats.printing import print_rows
 
@@ -41,7 +44,9 @@ def test_numbers_are_short():
 
 
 @pytest.mark.parametrize("binary", [False, True])
-@pytest.mark.parametrize("keys", [["a", "two\nlines"], ["a", ""], [1, "1"]], ids=repr)
+@pytest.mark.parametrize(
+    "keys", [["a", "two\nlines"], ["a", ""], [1, "1"], ["a", "\ud83d"], ["a", b"\xff"]], ids=repr
+)
 def test_keys_that_would_not_read_back_are_refused_and_the_old_file_stays(write, keys, binary):
     path = write("old")
     with pytest.raises(ValueError, match="key") as caught:
@@ -54,3 +59,28 @@ def test_keys_that_would_not_read_back_are_refused_and_the_old_file_stays(write,
 def test_key_with_a_space_is_refused_in_binary(tmp_path):
     with pytest.raises(ValueError, match="'sea lion'"):
         vectors_with(["sea lion"]).save_word2vec_format(tmp_path / "v.bin", binary=True)
+
+
+@given(
+    keys=st.lists(st.text("a1.e- \0\x0b\x1c\x85\ufeff<", max_size=4), min_size=1, max_size=4, unique=True),
+    size=st.integers(1, 3),
+    layout=st.sampled_from([{}, {"binary": True}, {"write_header": False}]),
+)
+@example(keys=["0.5", "1.5"], size=2, layout={"write_header": False})
+@example(keys=["\ufeffa"], size=2, layout={"write_header": False})
+@example(keys=["\x0b", "\0"], size=1, layout={})
+@example(keys=["a" * 5000], size=3, layout={"binary": True})
+def test_whatever_is_written_reads_back(tmp_path_factory, keys, size, layout):
+    path = tmp_path_factory.mktemp("written") / "v"
+    matrix = np.random.default_rng(0).normal(size=(len(keys), size)).astype(np.float32)
+    matrix[0, 0] = np.nan
+    vectors = KeyedVectors(size)
+    vectors.add_vectors(keys, matrix)
+    try:
+        vectors.save_word2vec_format(path, **layout)
+    except ValueError:
+        assert not path.exists()
+        return
+    loaded = fastvec.load(path)
+    assert loaded.index_to_key == keys
+    assert np.array_equal(loaded.vectors, matrix, equal_nan=True)
