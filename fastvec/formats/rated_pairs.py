@@ -28,6 +28,8 @@ PAIR_COLUMNS = 3
 SAMPLE_LINES = 200
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 MISSING = re.compile(r"|nan|inf|n/?a|#n/a|null|none|[-?]", re.IGNORECASE)
+#: A number among other text, or a spreadsheet's error such as #DIV/0!.
+SPOILT_NUMBER = re.compile(r"\d|^#.")
 LABEL = re.compile(r"[a-z]|nouns?|verbs?|adj(ectives?)?|adv(erbs?)?", re.IGNORECASE | re.ASCII)
 PART_OF_SPEECH_ENDING = re.compile(r"-[nvj]$")
 # Column names.
@@ -122,6 +124,9 @@ def _is_header(cells: list[str]) -> bool:
         return False
     if names[0].lower() == "word" and names[1] == "1":  # "Word 1 Word 2 ...", split at its spaces.
         return True
+    has_known_name = any(WORD_NAME.fullmatch(name) or RATING_NAME.search(name) for name in names)
+    if not has_known_name and SPOILT_NUMBER.search(names[-1]):
+        return False
     numbers = [name for name in names if name[0].isdigit() or NUMBER.fullmatch(name)]
     counts_judges = numbers == [str(judge) for judge in range(1, len(numbers) + 1)] and len(numbers) > 1
     return not numbers or (counts_judges and any(map(WORD_NAME.fullmatch, names)))
@@ -153,7 +158,7 @@ class _Table:
         self.text_columns: list[int] = []
         for column in range(width):
             cells = [row.cell(column) for row in sample if row.cell(column)]
-            if 2 * len(cells) < len(sample):
+            if 2 * len(cells) < len(sample) or self.names.get(column, "").lower() == "pos":
                 continue
             numbers = sum(_number(cell) is not None for cell in cells)
             if 2 * numbers >= len(cells):
@@ -166,7 +171,7 @@ class _Table:
         return [column for column in columns if pattern.fullmatch(self.names.get(column, ""))]
 
     def word_columns(self) -> list[int]:
-        """Find the two columns of words."""
+        """Find the two columns of words. Empty if there are none."""
         named = self._named(WORD_NAME, self.columns)
         if len(named) == 2:
             return named
@@ -182,6 +187,8 @@ class _Table:
                 return before_rating[:2]
         if len(self.text_columns) == 2:
             return self.text_columns  # The rating comes first.
+        if self.text_columns and (self.names or len(self.columns) > PAIR_COLUMNS):
+            return []
         return self.columns[:2]  # The keys are numbers, such as the ids of nodes.
 
     def _is_mean_of_others(self, column: int, columns: list[int]) -> bool:
@@ -233,10 +240,10 @@ def parse_pairs(
     if not any(_could_be_rated(row.cells) for row in rows):
         raise ValueError(f"{os.fspath(path)} has no line with {EXPECTED_FORM}")
     table = _Table(header, rows)
-    if len(table.columns) < PAIR_COLUMNS or not table.number_columns:
+    word_columns = table.word_columns()
+    if len(table.columns) < PAIR_COLUMNS or not table.number_columns or not word_columns:
         unrated = [row for row in rows if not _could_be_rated(row.cells)] or rows
         raise malformed(path, unrated[0].line, EXPECTED_FORM)
-    word_columns = table.word_columns()
     rating_columns = table.rating_columns(word_columns)
     if not rating_columns:
         raise ValueError(
@@ -244,7 +251,7 @@ def parse_pairs(
             f"{rows[0].line.text[:60]!r}. Add a first line that names them, with `score` for the rating."
         )
     # Where a table has nothing but the pair, one more cell means that a word or a number was split.
-    is_bare = PAIR_COLUMNS in (len(table.columns), len(header))
+    is_bare = len(header) == PAIR_COLUMNS if header else len(table.columns) == PAIR_COLUMNS
     pairs = []
     for row in rows:
         first, second = (row.cell(column) for column in word_columns)

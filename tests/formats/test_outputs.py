@@ -171,11 +171,11 @@ def test_first_save_may_come_after_the_main_thread_has_ended(tmp_path):
     script = """
 import sys, threading, numpy, fastvec
 vectors = fastvec.KeyedVectors(1000)
-vectors.add_vectors(range(5), numpy.ones((5, 1000)))
+vectors.add_vectors(range(5000), numpy.ones((5000, 1000)))
 threading.Thread(target=lambda: (threading.main_thread().join(), vectors.save(sys.argv[1]))).start()
 """
     subprocess.run([sys.executable, "-c", script, tmp_path / "v"], check=True)
-    assert len(fastvec.load(tmp_path / "v")) == 5
+    assert len(fastvec.load(tmp_path / "v")) == 5000
 
 
 def test_writers_of_one_path_do_not_disturb_one_another(tmp_path):

@@ -72,7 +72,17 @@ def test_parts_of_speech_stay_for_vectors_that_have_them(write):
 @pytest.mark.parametrize("place", [0, 1, 3])
 @pytest.mark.parametrize(
     "bad",
-    ["elk\tyak", "elk\tyak\t", "elk\tyak\tnan", "elk\tyak\t7.x", "elk\t\t5", "elk\tyak\t7\t5", "elk yak 5"],
+    [
+        "elk\tyak",
+        "elk\tyak\t",
+        "elk\tyak\tnan",
+        "elk\tyak\t7.x",
+        "elk\tyak\tabout 7",
+        "elk\tyak\t#DIV/0!",
+        "elk\t\t5",
+        "elk\tyak\t7\t5",
+        "elk yak 5",
+    ],
 )
 def test_malformed_pair_is_named(write, place, bad):
     lines = LAYOUTS["plain"].splitlines()
@@ -84,6 +94,11 @@ def test_malformed_pair_is_named(write, place, bad):
 def test_missing_mean_is_not_taken_from_a_judge(write):
     with pytest.raises(ValueError, match="line 4 of"):
         read_pairs(write(LAYOUTS["Rare Words"] + "elk\tyak\t\t7\t7\t6\n"), "\t", "utf-8")
+
+
+def test_part_of_speech_is_not_taken_for_a_missing_word(write):
+    with pytest.raises(ValueError, match="line 2 of"):
+        read_pairs(write(table("{b}\tN\t{r}\t2.7", "word2\tPOS\tSimLex999\tconc")), "\t", "utf-8")
 
 
 def test_unclear_rating_is_refused(write):
