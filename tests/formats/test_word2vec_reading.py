@@ -178,7 +178,7 @@ def test_missing_rows(write, content):
         ("", "not a vector file: it is empty"),
         ("<!DOCTYPE html>\n<html>404</html>", "not a vector file.*web page"),
         ("the quick brown fox\n", "not a vector file"),
-        (gzip.compress(CLEAN.encode()), r"\.gz"),
+        (gzip.compress(CLEAN.encode(), mtime=0), r"\.gz"),
         (CLEAN + "cow 1\n", "row 3 .* ends in 1"),
         (CLEAN + "cow 1 2 3\n", "row 3 .* ends in 3"),
         (CLEAN + "cow 1 2emu 3 4\n", "row 3 .* more than a key"),
