@@ -70,7 +70,8 @@ def refuse_binary(start: bytes, path: FilePath) -> None:
     if place >= 0:
         raise ValueError(
             f"{os.fspath(path)} is not plain text at byte {place:,}, which is a NUL. If it is UTF-16 or "
-            'UTF-32, name its encoding, such as encoding="utf-16-le" (--encoding utf-16-le).'
+            'UTF-32, name its encoding, such as encoding="utf-16-le" (--encoding utf-16-le). '
+            "If it is other text, remove its NUL bytes."
         )
 
 

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -134,7 +134,7 @@ class Expanded(Derived):
     `expand` takes the list of words and returns a list of tokens for each.
     """
 
-    def __init__(self, source: Source, expand: Callable[[list[str]], list[list[str]]]) -> None:
+    def __init__(self, source: Source, expand: Callable[[list[str]], Sequence[Sequence[str]]]) -> None:
         self.source = source
         self._expand = expand
 

@@ -19,6 +19,8 @@ MOST_LINES = 256
 FEW_LINES = 12
 # A line is full if, with the next word, it would reach this share of the width.
 FULL_LINE = 0.9
+# A line that reaches this share on its own is as good as full.
+NEARLY_FULL_LINE = 0.8
 # Shares of the breaks that fall within a sentence.
 MOSTLY = 0.7
 OFTEN = 0.25
@@ -74,6 +76,9 @@ class _Unwrapper:
         self._width: int | None = None
 
     def _is_wrapped(self, lines: list[str]) -> bool:
+        # Most paragraphs of a book are like the last, which takes no look at their words.
+        if self._width is not None and min(map(len, lines[:-1])) >= NEARLY_FULL_LINE * self._width:
+            return True
         breaks = [_break_between(*pair) for pair in pairwise(lines) if not _ends_sentence(pair[0])]
         if not breaks:
             # Each line ends with a full stop, but that of "Mr." or "etc." need not end a sentence.
@@ -108,18 +113,19 @@ def paragraphs_of(lines: Iterable[str]) -> Iterator[str]:
     run: list[str] = []
     within_long_line = False
     for line in lines:
-        is_unfinished = isinstance(line, Unfinished)
-        is_part = is_unfinished or within_long_line
-        within_long_line = is_unfinished
-        if not is_part:
+        is_part = within_long_line
+        within_long_line = type(line) is Unfinished
+        if within_long_line:
+            is_part = True
+        elif not is_part:
             line = line.strip()
-        if not is_part and 0 < len(line) <= WIDEST_WRAP:
-            run.append(line)
-            if len(run) > MOST_LINES + FEW_LINES:
-                # Enough lines stay behind to be judged in their turn.
-                yield from unwrapper.paragraphs(run[:MOST_LINES], goes_on=True)
-                del run[:MOST_LINES]
-            continue
+            if 0 < len(line) <= WIDEST_WRAP:
+                run.append(line)
+                if len(run) > MOST_LINES + FEW_LINES:
+                    # Enough lines stay behind to be judged in their turn.
+                    yield from unwrapper.paragraphs(run[:MOST_LINES], goes_on=True)
+                    del run[:MOST_LINES]
+                continue
         if run:
             yield from unwrapper.paragraphs(run)
             run = []

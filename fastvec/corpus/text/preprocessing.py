@@ -327,7 +327,10 @@ class Preprocessing(Saveable, kind="Preprocessing"):
         found = tokenize(texts, self._known)
         words = TokenCodec().read(found.spellings)
         borders = pairwise([0, *found.sentence_ends.tolist()])
-        return self._respell_each([words[start:stop] for start, stop in borders])
+        if self.elisions:
+            return self._respell_each([words[start:stop] for start, stop in borders])
+        tokens = self.respell(words)
+        return [list(filter(None, tokens[start:stop])) for start, stop in borders]
 
     def _with_phrases(self, source: Source) -> Source:
         for phrases in self.phrases:
@@ -355,7 +358,7 @@ class Preprocessing(Saveable, kind="Preprocessing"):
         replacements = dict(zip(unknown, self._tokens_of_each(unknown), strict=True))
         if not self.phrases and all(tokens == [word] for word, tokens in replacements.items()):
             return corpus
-        expansions = [replacements.get(word, [word]) for word in words]
+        expansions = [replacements.get(word, (word,)) for word in words]
         return Corpus(self._with_phrases(Expanded(corpus, lambda _: expansions)))
 
     def __copy__(self) -> Self:

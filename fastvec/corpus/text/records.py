@@ -27,7 +27,8 @@ def column_in(file: FileBlocks, column: str | None) -> Iterator[str]:
     first_character = next((line.lstrip()[0] for line in top if line.strip()), "")
     name = os.fspath(file.path)
     suffix = plain_suffix(file.path)
-    if first_character in ("{", "[") and suffix not in DELIMITED_SUFFIXES:
+    looks_like_json = first_character in ("{", "[") and suffix not in DELIMITED_SUFFIXES
+    if looks_like_json or suffix in JSON_SUFFIXES:
         yield from json_column(name, lines, column, is_array=first_character == "[")
     elif first_character or len(top) == LINES_ABOVE_HEADER:
         yield from delimited_column(name, lines, column, "\t" if suffix == ".tsv" else ",")

@@ -68,6 +68,9 @@ def sentences_of(paragraphs: Iterable[str], language: str) -> Iterator[str]:
     # The last sentence so far, which the next piece of its paragraph may continue.
     rest = ""
     for paragraph in paragraphs:
+        if len(paragraph) <= CHARACTERS_AT_ONCE and not rest and type(paragraph) is not Unfinished:
+            yield from filter(None, map(str.strip, _split(paragraph, language, segment)))
+            continue
         start = 0
         is_last_piece = False
         while not is_last_piece:
