@@ -237,6 +237,7 @@ def test_quotes_neither_hide_nor_make_sentence_ends(language, expected):
         ["so tired today", "anyone up for lunch at the new place by the river", "lol", "see you all soon!"]
         * 100,
         ["First title", "Second title"],
+        ["how to boil an egg", "why is my rice wet?", "best pan for fish?"],
         ["今天天气很好", "我们一起去公园散步然后吃饭", "好"] * 9,
         ["A title", "Its paragraph is one line" + " that goes on" * 20 + ".", "Another title"],
     ],

@@ -61,9 +61,9 @@ def _fills(breaks: list[_Break], width: int) -> bool:
 def _has_sentences(lines: list[str]) -> bool:
     """Tell whether the lines are punctuated as running text is."""
     some_line_ends_one = any(map(_ends_sentence, lines))
-    if len(lines) <= FEW_LINES:
-        return some_line_ends_one
     first_letters = NEXT_SENTENCE_IN_LINE.findall("\n".join(lines))
+    if len(lines) <= FEW_LINES and some_line_ends_one and not lines[0][0].islower():
+        return True
     if not some_line_ends_one:
         first_letters = [letter for letter in first_letters if letter.isupper()]
     return len(first_letters) >= SENTENCES_PER_LINE * len(lines)
