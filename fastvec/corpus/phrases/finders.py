@@ -147,13 +147,14 @@ class Phrases(PhraseFinder, kind="Phrases"):
         with self._turns.lock:
             transaction = Transaction()
             pruned_below = self.vocab.prepare_update(counted, self.max_vocab_size, transaction)
-            new_files = [path for path in corpus._source_files if path not in self._source_files]
             transaction.set(
                 self,
                 corpus_word_count=self.corpus_word_count + corpus.token_count,
                 min_reduce=max(self.min_reduce, pruned_below),
-                _source_files=(*self._source_files, *new_files),
             )
+            if corpus._source_files:
+                files = dict.fromkeys(self._source_files + corpus._source_files)
+                transaction.set(self, _source_files=tuple(files))
             transaction.commit()
 
     def _lowest_useful_count(self) -> float:

@@ -77,6 +77,7 @@ class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
 
     Examples
     --------
+    >>> from fastvec import Phrases
     >>> sentences = [["new", "york", "is", "big"], ["to", "new", "york"], ["big", "is", "good"]]
     >>> frozen = Phrases(sentences, min_count=1, threshold=1).freeze()
     >>> frozen.phrasegrams["is_big"] = float("inf")
