@@ -300,6 +300,10 @@ def test_elision_in_queries_and_in_files_from_before_it():
 
 def test_tatweel_is_no_part_of_a_word():
     assert Preprocessing("ar")("كتـــاب ـــ كتاب") == ["كتاب", "كتاب"]
+    saved = as_saved(Preprocessing("ar"))
+    assert restored(saved)("كتـاب") == ["كتاب"]
+    del saved.fields["drops_tatweel"]
+    assert restored(saved)("كتـاب") == ["كتـاب"]
 
 
 @pytest.mark.parametrize("language", ["no", "nb", "nn"])

@@ -23,17 +23,12 @@ CURLY_APOSTROPHES = "\u2019\u02bc"
 INVISIBLE = "\u00ad\u2060\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 # Arabic's tatweel and N'Ko's lajanyalan only stretch a word to fill the line.
 STRETCHERS = "\u0640\u07fa"
-PLAIN = str.maketrans(CURLY_APOSTROPHES, "''", INVISIBLE + STRETCHERS)
+PLAIN = str.maketrans(CURLY_APOSTROPHES, "''", INVISIBLE)
+UNSTRETCHED = PLAIN | str.maketrans("", "", STRETCHERS)
 ALPHANUMERIC = re.compile(r"[^\W_]")
 APOSTROPHE = re.compile(f"['{CURLY_APOSTROPHES}]")
 
 Tokenizer = Callable[[str], Iterable[str]]
-
-
-def _normalized(words: Iterable[str]) -> list[str]:
-    return [
-        word if word.isascii() else unicodedata.normalize("NFKC", word.translate(PLAIN)) for word in words
-    ]
 
 
 class Preprocessing(Saveable, kind="Preprocessing"):
@@ -62,6 +57,8 @@ class Preprocessing(Saveable, kind="Preprocessing"):
     ----------
     elisions : frozenset of str
         The words that are split from the next one at their apostrophe.
+    drops_tatweel : bool
+        Whether Arabic's tatweel, which only stretches a word, is removed.
     phrases : list of FrozenPhrases
         Applied last, in this order. `Prose` learns them.
 
@@ -107,11 +104,12 @@ class Preprocessing(Saveable, kind="Preprocessing"):
         self.tokenizer = tokenizer
         self.has_own_tokenizer = tokenizer is not None
         self.elisions = frozenset() if self.has_own_tokenizer else languages.elisions_of(language)
+        self.drops_tatweel = True
         self.phrases: list[FrozenPhrases] = []
 
         if not isinstance(stop_words, Iterable):
             stop_words = [*languages.stop_list(language), *self.elisions] if stop_words else []
-        self.stop_words = frozenset(languages.lowered(_normalized(stop_words), language))
+        self.stop_words = frozenset(languages.lowered(self._normalized(stop_words), language))
         self.respell(["test"])  # An unknown language is refused before any text is read.
 
     def __call__(self, text: str) -> list[str]:
@@ -155,7 +153,7 @@ class Preprocessing(Saveable, kind="Preprocessing"):
             The token for each word, or "" if it is dropped.
         """
         words = list_of_words("words", words)
-        tokens = _normalized(words)
+        tokens = self._normalized(words)
         if self.has_own_tokenizer:
             # Such a tokenizer also returns punctuation and white space.
             tokens = [token.strip() if ALPHANUMERIC.search(token) else "" for token in tokens]
@@ -277,6 +275,12 @@ class Preprocessing(Saveable, kind="Preprocessing"):
             "elisions": self.elisions,
         }
 
+    def _normalized(self, words: Iterable[str]) -> list[str]:
+        table = UNSTRETCHED if self.drops_tatweel else PLAIN
+        return [
+            word if word.isascii() else unicodedata.normalize("NFKC", word.translate(table)) for word in words
+        ]
+
     def _knowing(self, words: Container[object]) -> Self:
         """Make a copy that neither splits nor changes these words. They are never saved with it."""
         result = copy(self)
@@ -369,7 +373,8 @@ class Preprocessing(Saveable, kind="Preprocessing"):
     def _restore(self, fields: Fields) -> None:
         Preprocessing.__init__(self, fields["language"])
         super()._restore(fields)
-        # Vectors whose file names no elisions were trained on whole words such as "l'école".
+        # Vectors whose file lacks these fields were trained without the steps, and have keys to match.
+        self.drops_tatweel = bool(fields.get("drops_tatweel"))
         self.elisions = frozenset(fields.get("elisions", ()))
 
     def __repr__(self) -> str:
