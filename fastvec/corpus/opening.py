@@ -9,6 +9,7 @@ from typing import IO, Protocol, TypeVar
 
 from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.shares import Share, is_pipe, refuse_pipes
+from fastvec.corpus.signatures import refuse_records
 from fastvec.corpus.text.judging import judge
 from fastvec.corpus.text.prose import Prose
 from fastvec.corpus.text.records import column_of, is_table
@@ -223,6 +224,8 @@ def open_corpus(
         return read_tokens(files)
     with closing(_Rereadable(files, temp_dir)) as rereadable:
         share = read_tokens(rereadable)
+        if column is None and ranks == 1 and share.token_count:
+            refuse_records(share.word_counts.words_at([0])[0], found[0])
         if not _holds_prose(share, cluster):
             return share
         del share  # So that the two readings are not held at once.

@@ -51,6 +51,7 @@ SIGNATURES = (
 )
 _ANY_SIGNATURE = re.compile(b"|".join(signature.pattern for signature in SIGNATURES), re.DOTALL)
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype\s+html|html)[\s>]", re.IGNORECASE)
+_JSON_RECORD = re.compile(r'\s*\[?\{"[^"]*":')
 
 
 def refuse_other_formats(head: bytes, path: FilePath) -> None:
@@ -79,3 +80,11 @@ def refuse_markup(first_line: str, path: FilePath) -> None:
     """Raise ValueError if a file is XML or HTML, whose tags would be read as the words of prose."""
     if _MARKUP.match(first_line):
         raise ValueError(f"{os.fspath(path)} is XML or HTML, not prose. {TO_TEXT}.")
+
+
+def refuse_records(first_line: str, path: FilePath) -> None:
+    """Raise ValueError if a file holds JSON records, which a pipe does not show by its name."""
+    if _JSON_RECORD.match(first_line):
+        raise ValueError(
+            f"{os.fspath(path)} is a table of JSON records: name its text with column= (--column)"
+        )

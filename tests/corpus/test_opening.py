@@ -60,3 +60,9 @@ def test_a_corpus_knows_the_files_behind_it(write):
     ):
         assert derived._source_files == (str(path),)
     assert open_corpus(table, column="text")._source_files == (str(table),)
+
+
+@pytest.mark.parametrize("options", [{}, {"prose": True}])
+def test_records_on_a_pipe_need_their_column_too(pipe, options):
+    with pytest.raises(ValueError, match="--column"):
+        open_corpus(pipe(json.dumps({"text": "red fox"})), **options)

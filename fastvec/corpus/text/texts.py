@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fastvec.corpus.signatures import refuse_markup
+from fastvec.corpus.signatures import refuse_markup, refuse_records
 from fastvec.corpus.splitting import is_frame
 from fastvec.corpus.text.columns import missing_column
 from fastvec.corpus.text.paragraphs import paragraphs_of
@@ -90,6 +90,7 @@ def _file_texts(file: FileBlocks, column: str | None, unwrap: bool) -> Iterator[
     if first_line is None:
         return iter(())
     refuse_markup(first_line, file.path)
+    refuse_records(first_line, file.path)
     lines = chain([first_line], lines)
     return paragraphs_of(lines) if unwrap else lines
 
