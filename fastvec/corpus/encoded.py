@@ -18,7 +18,7 @@ from fastvec.corpus.counts import WordCounts
 from fastvec.corpus.encoder import encode
 from fastvec.corpus.runs import Speller
 from fastvec.corpus.sources import Derived, Source, files_behind
-from fastvec.corpus.spill import private_copy
+from fastvec.corpus.spill import is_exposed, private_copy
 from fastvec.corpus.splitting import blocks_of
 from fastvec.corpus.table import WordTable, checked_spellings
 from fastvec.corpus.text_files import TextFiles, is_plain_text
@@ -31,13 +31,6 @@ logger = logging.getLogger(__name__)
 
 STRETCH_TOKENS = 1 << 16
 OFFSETS_AT_ONCE = 1 << 20
-
-
-def _is_mapped(array: object) -> bool:
-    """Tell whether an array's memory belongs to something other than NumPy, as a mapped file's does."""
-    while isinstance(array, np.ndarray):
-        array = array.base
-    return array is not None and not isinstance(array, bytes | bytearray)
 
 
 def _check_encoding(ids: Ids, offsets: Longs, counts: Longs, words: int) -> None:
@@ -297,7 +290,7 @@ class Corpus(Saveable, kind="Corpus"):
             if array.ndim != 1:
                 raise ValueError(f"its {name} have the shape {array.shape}")
             # A mapped file that is rewritten changes under the kernels, or ends the process with SIGBUS.
-            if _is_mapped(array) and not fields.get("in_place"):
+            if is_exposed(array) and not fields.get("in_place"):
                 array = private_copy(array, fields.get("temp_dir"))
             array.flags.writeable = False
             return array

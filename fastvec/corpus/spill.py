@@ -30,6 +30,10 @@ def _read_at(file: IO[bytes], offset: int, size: int) -> bytes:
     return data
 
 
+class _PrivateMapping(np.memmap):
+    """The mapping of a file that has no name."""
+
+
 class Spill:
     """Keeps the pieces of an array in memory at first, and past `memory` bytes in a file in `temp_dir`.
 
@@ -89,7 +93,7 @@ class Spill:
     def finish(self) -> np.ndarray:
         """Return everything that was appended, as one read-only array."""
         if self._file is not None:
-            return np.asarray(np.memmap(self._file, self.dtype, "r", shape=(self.length,)))
+            return np.asarray(_PrivateMapping(self._file, self.dtype, "r", shape=(self.length,)))
         whole = np.concatenate(self._pieces)
         whole.flags.writeable = False
         return whole
@@ -108,6 +112,16 @@ def _spill_of(items: np.ndarray, temp_dir: str | None, memory: int) -> Spill:
     spill = Spill(items.dtype, temp_dir if temp_dir and os.path.isdir(temp_dir) else None, memory)
     spill.append(items)
     return spill
+
+
+def is_exposed(array: np.ndarray) -> bool:
+    """Tell whether an array may be the mapping of a file that other programs can write to."""
+    owner: object = array
+    while isinstance(owner, np.ndarray):
+        if isinstance(owner, _PrivateMapping):
+            return False
+        owner = owner.base
+    return owner is not None and not isinstance(owner, bytes | bytearray)
 
 
 def private_copy(items: np.ndarray, temp_dir: FilePath | None) -> np.ndarray:

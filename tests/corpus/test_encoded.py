@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import pickle
 from collections import Counter
+from copy import copy
 from itertools import chain
 
 import numpy as np
@@ -88,6 +89,7 @@ def test_spills_to_a_mapped_file_without_a_name(tmp_path, monkeypatch):
     assert isinstance(corpus.offsets.base, np.memmap)
     assert corpus.offsets.dtype == corpus.counts.dtype == np.int64
     assert os.listdir(tmp_path) == []
+    assert np.shares_memory(copy(corpus).ids, corpus.ids)
     assert_holds(corpus, walks.tolist())
 
 
