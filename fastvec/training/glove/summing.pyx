@@ -120,21 +120,41 @@ cdef inline Entry *add(Entry *end, uint64_t *totals, int32_t column, uint64_t am
     return end
 
 
+# The weight of each distance, from 1 to `reach`.
+cdef struct Window:
+    const uint64_t *weights
+    int64_t reach
+    bint symmetric
+
+
 cdef inline Entry *add_neighbours(
-    Entry *end,
-    uint64_t *totals,
-    const int32_t *token,
-    int direction,
-    const uint64_t[::1] weights,
-    int32_t discard,
+    Entry *end, uint64_t *totals, const int32_t *token, int direction, Window window, int32_t discard
 ) noexcept nogil:
     """`add` the words on one side of a token. All from column `discard` up count for that column."""
     cdef int64_t distance
-    for distance in range(weights.shape[0]):
+    for distance in range(window.reach):
         token += direction
         if token[0] == SENTENCE_END:
             break
-        end = add(end, totals, min(token[0] >> 1, discard), weights[distance])
+        end = add(end, totals, min(token[0] >> 1, discard), window.weights[distance])
+    return end
+
+
+cdef Entry *add_windows(
+    Entry *end, uint64_t *totals, Segment segment, int64_t start, int64_t stop, Window window, int32_t discard
+) noexcept nogil:
+    """`add` the neighbours of the tokens at segment.places[start:stop]."""
+    cdef const int32_t *tokens = &segment.tokens[0]
+    cdef const uint32_t *places = &segment.places[0]
+    cdef const int32_t *later
+    cdef int64_t i
+    for i in range(start, stop):
+        later = tokens + places[min(i + PREFETCH_DISTANCE, stop - 1)]
+        fv_prefetch(later - HALF_CACHE_LINE)
+        fv_prefetch(later + HALF_CACHE_LINE)
+        end = add_neighbours(end, totals, tokens + places[i], 1, window, discard)
+        if window.symmetric:
+            end = add_neighbours(end, totals, tokens + places[i], -1, window, discard)
     return end
 
 
@@ -155,7 +175,6 @@ cdef class RowAccumulator:
     """
 
     cdef uint64_t[::1] totals
-    cdef int64_t looks_since_signals
 
     def __init__(self, words):
         self.totals = np.zeros(words + 1, np.uint64)
@@ -166,6 +185,7 @@ cdef class RowAccumulator:
         `weights` has one for each distance. A row counts the words after its own, or if `symmetric` those
         on both sides, but only up to the diagonal.
         """
+        cdef Window window = Window(weights=&weights[0], reach=len(weights), symmetric=symmetric)
         cdef int64_t looks_per_place = 2 * len(weights) if symmetric else len(weights)
         cdef int64_t most_entries = 1
         cdef int64_t i
@@ -177,40 +197,30 @@ cdef class RowAccumulator:
         cdef Entry *end = &entries[0]
         with nogil:
             for i in range(rows.shape[0]):
-                end = self.count_row(end, segment, rows[i], weights, symmetric)
+                end = self.count_row(end, segment, rows[i], window)
         return result[:end - &entries[0]]
 
     cdef inline int32_t columns(self, int32_t row, bint symmetric) noexcept nogil:
         """How many of a row's first columns are stored."""
         return row + 1 if symmetric else self.totals.shape[0] - 1
 
-    cdef inline Entry *count_row(
-        self, Entry *first, Segment segment, int32_t row, const uint64_t[::1] weights, bint symmetric
-    ) except NULL nogil:
+    cdef Entry *count_row(self, Entry *first, Segment segment, int32_t row, Window window) except NULL nogil:
         """Write a row's entries from `first` on, and return their end."""
         cdef uint64_t *totals = &self.totals[0]
-        cdef const int32_t *tokens = &segment.tokens[0]
-        cdef int64_t stop = segment.ends[row]
-        cdef Entry *end = first
-        cdef const int32_t *token
-        cdef int64_t i
         # This column takes all that lies above the diagonal. Since it is not 0, it is never listed.
-        cdef int32_t discard = self.columns(row, symmetric)
+        cdef int32_t discard = self.columns(row, window.symmetric)
         totals[discard] = 1
-        for i in range(stop - segment.counts[row], stop):
-            token = tokens + segment.places[min(i + PREFETCH_DISTANCE, stop - 1)]
-            fv_prefetch(token - HALF_CACHE_LINE)
-            fv_prefetch(token + HALF_CACHE_LINE)
 
-            token = tokens + segment.places[i]
-            end = add_neighbours(end, totals, token, 1, weights, discard)
-            if symmetric:
-                end = add_neighbours(end, totals, token, -1, weights, discard)
-
-            self.looks_since_signals += weights.shape[0]
-            if self.looks_since_signals > LOOKS_BETWEEN_SIGNALS:
-                self.looks_since_signals = 0
+        cdef int64_t places_between_signals = LOOKS_BETWEEN_SIGNALS // window.reach + 1
+        cdef int64_t start = segment.ends[row] - segment.counts[row]
+        cdef int64_t stop
+        cdef Entry *end = first
+        while start < segment.ends[row]:
+            stop = min(start + places_between_signals, segment.ends[row])
+            end = add_windows(end, totals, segment, start, stop, window, discard)
+            if stop < segment.ends[row]:
                 segment.check_interrupted()
+            start = stop
         totals[discard] = 0
         close_row(first, end, totals, row)
         return end
