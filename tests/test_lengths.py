@@ -11,4 +11,4 @@ def test_unit_rows_match_numpy(dtype, shape):
     units, exact = unit_rows(matrix), matrix.astype(np.float64)
     assert units.dtype == np.result_type(matrix, np.float32)
     np.testing.assert_allclose(units, exact / np.linalg.norm(exact, axis=-1, keepdims=True), rtol=1e-6)
-    assert not unit_rows(matrix * 0).any()
+    assert np.array_equal(unit_rows(matrix * 0), np.zeros(shape))

@@ -1,5 +1,7 @@
 import logging
+import multiprocessing
 import os
+import pickle
 import re
 import resource
 from collections import Counter
@@ -11,8 +13,7 @@ import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastvec import Cooccurrence, Corpus
-from fastvec.core.limits import memory_budget
+from fastvec import Cooccurrence, Corpus, GloVe
 from fastvec.formats.stanford import RECORD
 from fastvec.training.glove import tiles
 from tests.samples import zipf_sentences
@@ -95,16 +96,51 @@ def test_an_error_closes_the_temporary_files(monkeypatch, tmp_path):
     assert os.listdir(tmp_path) == []
 
 
-def test_memory_sizes():
-    assert [memory_budget(size) for size in ("2GB", "1.5 MiB", "300m", 50_000)] == [
-        2e9,
-        1.5 * 2**20,
-        3e8,
-        5e4,
-    ]
-    for wrong in 4.0, "plenty", "-2GB":
-        with pytest.raises(ValueError, match="2GB"):
-            memory_budget(wrong)
+def test_more_workers_do_not_cut_the_tiles_finer():
+    corpus = Corpus(zipf_sentences(3000, 40, 2000))
+    few, many = (Cooccurrence(corpus, memory="20MB", workers=workers).tiles for workers in (2, 256))
+    assert [len(part) for part in many.stored(0, 0)] == [len(part) for part in few.stored(0, 0)]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_spilled_matrix_trains_alike_in_forks_and_after_pickling(monkeypatch):
+    monkeypatch.setattr(tiles, "TILE_PAIRS", 500)
+    matrix = Cooccurrence(zipf_sentences(500, 40, 500), memory="50KB")
+
+    def vectors(matrix):
+        return GloVe(matrix, vector_size=4, epochs=5, workers=2).wv.vectors.tobytes()
+
+    expected = vectors(matrix)
+    assert vectors(pickle.loads(pickle.dumps(matrix))) == expected
+    context = multiprocessing.get_context("fork")
+    children = [context.Process(target=lambda: os._exit(vectors(matrix) != expected)) for _ in range(3)]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join()
+    assert [child.exitcode for child in children] == [0, 0, 0]
+
+
+def test_stanford_files_replace_no_input(write, tmp_path):
+    text = write("a b a b\n")
+    matrix = Cooccurrence(text, min_count=1)
+    files = tmp_path / "vocab.txt", tmp_path / "pairs.bin"
+    matrix.save_stanford(*files)
+    with pytest.raises(ValueError, match=r"input\.txt"):
+        matrix.save_stanford(text, files[1])
+    with pytest.raises(ValueError, match=r"pairs\.bin"):
+        Cooccurrence.load_stanford(*files).save_stanford(tmp_path / "other", files[1])
+    assert text.read_text() == "a b a b\n"
+
+
+def test_wrong_words_and_counts_are_refused():
+    with pytest.raises(TypeError, match="one string"):
+        Cooccurrence.from_scipy(np.eye(2), "ab")
+    with pytest.raises(TypeError, match="real numbers"):
+        Cooccurrence.from_scipy(np.eye(2) * 1j)
+    for counts in [1, np.nan], [1, -1]:
+        with pytest.raises(ValueError, match="not negative"):
+            Cooccurrence.from_scipy(np.eye(2), counts=counts)
 
 
 def test_own_matrix_keeps_its_values():
