@@ -1,6 +1,7 @@
 """Real MPI jobs."""
 
 import gzip
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -123,3 +124,93 @@ assert np.array_equal(model.wv.vectors, unbroken.wv.vectors) and model.loss_hist
 def test_rank_that_ends_between_calls_leaves_no_one_waiting(launch, end):
     script = f"model = fastvec.Word2Vec(**small)\nif world.rank: {end}\nmodel.train(corpus_file='input.txt')"
     assert launch("-c", PRELUDE + script).returncode
+
+
+def test_unconnected_processes_are_refused(write, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "fastvec",
+        "train",
+        write("a b\n" * 9),
+        "--distributed",
+        "-o",
+        tmp_path / "out",
+    ]
+    done = subprocess.run(command, env={**os.environ, "SLURM_NTASKS": "32"}, capture_output=True, text=True)
+    assert done.returncode
+    assert "SLURM_NTASKS=32" in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_ranks_on_one_machine_divide_it(launch):
+    script = """
+from fastvec.core.limits import usable_cores, usable_memory
+from fastvec.training.distributed.cluster import cluster_for
+cluster = cluster_for(True)
+assert cluster.cores() == max(usable_cores() // 2, 1)
+assert 0 < cluster.available_memory() < cluster.memory() == usable_memory() // 2
+"""
+    done = launch("-c", script)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(("error", "status"), [("KeyboardInterrupt", 130), ("Terminated", 143)])
+def test_signal_ends_the_job_without_a_traceback_once_all_have_cleaned_up(launch, tmp_path, error, status):
+    script = f"""
+import time
+from fastvec.core.signals import Terminated
+from fastvec.training.distributed.cluster import cluster_for
+cluster = cluster_for(True)
+with cluster.together():
+    if cluster.rank == 0:
+        time.sleep(0.5)
+        open("cleaned", "w").close()
+    raise {error}
+"""
+    done = launch("-c", script)
+    assert done.returncode == status
+    assert "Traceback" not in done.stderr
+    assert (tmp_path / "cleaned").exists()
+
+
+def test_pause_within_a_stage_leaves_equal_weights_and_changes_no_result(launch):
+    script = """
+from fastvec.training import driver
+driver.MEETING_SECONDS = 0
+whole = fastvec.GloVe(**small, epochs=2)
+run_epoch, pauses = driver.Driver.run_epoch, []
+def pausing(self, plan, deadline=None):
+    deadline = driver.Deadline(0 if world.rank else None)
+    while (tally := run_epoch(self, plan, deadline)) is None:
+        pauses.append(self._position.task)
+        for array in model.word_vectors, model.context_vectors:
+            assert np.array_equal(array, world.bcast(array))
+    return tally
+driver.Driver.run_epoch = pausing
+model = fastvec.GloVe(**small | dict(corpus_file=None))
+model.build_vocab(corpus_file="input.txt")
+model.train(corpus_file="input.txt", epochs=2)
+assert max(pauses) > 1
+assert np.array_equal(model.wv.vectors, whole.wv.vectors)
+"""
+    done = launch("-c", PRELUDE + script)
+    assert done.returncode == 0, done.stderr
+
+
+def test_every_rank_notices_a_word_that_only_another_has_spoiled(launch):
+    script = """
+from fastvec.training.distributed.cluster import MpiCluster
+import contextlib
+MpiCluster.together = contextlib.nullcontext
+texts = [["a", "b"]] * 9 + [["c", "d"]] * 9
+model = fastvec.Word2Vec(texts, sample=0, epochs=1, distributed=True)
+class Spoil(CallbackAny2Vec):
+    def on_epoch_end(self, model):
+        model.wv.vectors[model.wv.key_to_index["d"]] = np.nan
+try:
+    model.train(texts, callbacks=[Spoil()])
+except fastvec.TrainingDivergedError:
+    print("noticed")
+"""
+    assert launch("-c", PRELUDE + script).stdout.count("noticed") == 2

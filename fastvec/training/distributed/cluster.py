@@ -1,6 +1,7 @@
 """The processes that train one model together: one alone, or the ranks of an MPI job."""
 
 import atexit
+import os
 import signal
 import sys
 import time
@@ -8,7 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -135,12 +136,13 @@ class MpiCluster(Cluster):
         if not self._mpi.Is_finalized():
             self._meet(leaving=True)
 
-    def _abort(self, reason: str, status: int = 1) -> None:
+    def _abort(self, reason: str, status: int = 1) -> NoReturn:
         print(f"fastvec: rank {self.rank} ends the job: {reason}", file=sys.stderr, flush=True)
         time.sleep(OUTPUT_SECONDS)
         self._mpi.COMM_WORLD.Abort(status)
+        os._exit(status)  # MPICH may return before its launcher has ended this process.
 
-    def _end_on_signal(self, number: signal.Signals) -> None:
+    def _end_on_signal(self, number: signal.Signals) -> NoReturn:
         try:
             all_have_cleaned_up = self._interrupted.Ibarrier()
             give_up = time.monotonic() + CLEANUP_SECONDS
@@ -224,13 +226,10 @@ class MpiCluster(Cluster):
             yield
         except KeyboardInterrupt:
             self._end_on_signal(signal.SIGINT)
-            raise
         except Terminated:
             self._end_on_signal(signal.SIGTERM)
-            raise
         except BaseException:
             self._abort(traceback.format_exc().rstrip())
-            raise
 
 
 def _messages(array: NDArray[np.generic]) -> list[NDArray[np.generic]]:
