@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastvec.core.arguments import flag, real_number, whole_number
+from fastvec.core.arguments import flag, list_of_words, real_number, whole_number
 from fastvec.core.arrays import Ids, Longs, checksum
 from fastvec.core.limits import memory_budget, worker_count
 from fastvec.corpus import Corpus
+from fastvec.corpus.sources import Source
 from fastvec.formats import stanford
 from fastvec.io.paths import FilePath, resolved
-from fastvec.io.writing import check_outputs
 from fastvec.training.glove.counter import Counting, count_pairs
 from fastvec.training.glove.tiles import Entries, Tiles, group_count
 
@@ -67,9 +67,7 @@ def _canonical(matrix: "sparray | spmatrix | ArrayLike") -> "csr_array[np.float6
 
 
 def _listed(words: Iterable[Hashable]) -> list[Hashable]:
-    if isinstance(words, str | bytes):
-        raise TypeError(f"words must be a list with a word for each row, not the one string {words[:40]!r}")
-    return list(words.tolist() if isinstance(words, np.ndarray) else words)
+    return list_of_words("words", words.tolist() if isinstance(words, np.ndarray) else words)
 
 
 def _checked_counts(counts: ArrayLike, size: int) -> Longs:
@@ -151,7 +149,7 @@ class Cooccurrence:
 
     def __init__(
         self,
-        source: Corpus | FilePath | Iterable[Iterable[Hashable]],
+        source: Source,
         *,
         window: int = WINDOW,
         min_count: int = 5,
@@ -198,7 +196,7 @@ class Cooccurrence:
         self.words = list(words)
         self.counts = counts
         self._source_files = []
-        # A counted matrix is expected to have twice the pairs that it gets, and tiles are sized for that.
+        # Tiles are tuned to the counter's estimates, which are about twice the true number.
         groups = group_count(len(self.words), 2 * expected_pairs)
         self.tiles = Tiles(len(self.words), groups, mirrored=False, memory=budget // 2, temp_dir=temp_dir)
         with self.tiles.filling():
@@ -322,8 +320,8 @@ class Cooccurrence:
         OSError
             If either cannot be written. Then neither is replaced.
         """
-        check_outputs([vocab_file, cooccurrence_file], self._source_files)
-        stanford.write(vocab_file, cooccurrence_file, self.words, self.counts, self.tiles.entries())
+        entries = self.tiles.entries()
+        stanford.write(vocab_file, cooccurrence_file, self.words, self.counts, entries, self._source_files)
 
     def to_scipy(self) -> "csr_array[np.float32]":
         """Copy the whole matrix into memory.

@@ -29,7 +29,7 @@ class Embedding:
         """The row of each of a corpus's words, or -1 where it has none."""
         # Whichever side is far shorter is looked up in the other.
         if len(self.keys) < 2 * len(words):
-            return words.places_in(self.keys)
+            return self._without_later_rows(words.places_in(self.keys))
         return self.look_up(words.words())
 
     def look_up(self, keys: Iterable[Hashable]) -> Ids:
@@ -37,7 +37,13 @@ class Embedding:
         rows = list(map(self.key_to_index.get, keys, repeat(-1)))
         if max(rows, default=-1) >= len(self.keys):
             raise ValueError("key_to_index names rows that index_to_key does not have")
-        return np.array(rows, np.int32)
+        return self._without_later_rows(np.array(rows, np.int32))
+
+    def _without_later_rows(self, rows: Ids) -> Ids:
+        """Another thread may have added keys, whose rows these vectors do not have."""
+        if len(self.keys) > len(self.vectors):
+            rows[rows >= len(self.vectors)] = -1
+        return rows
 
 
 @dataclass(kw_only=True, slots=True, eq=False)

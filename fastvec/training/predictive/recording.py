@@ -28,7 +28,7 @@ def recorded_examples(
 
     Nothing is trained. A model without negative sampling gives none.
     """
-    if parameters.negative_output is None:
+    if parameters.negative_output is None or not corpus.token_count:
         return
     examples: list[Example] = []
 
