@@ -56,3 +56,19 @@ def community_walks(communities, members, inside, outside, walks, length, seed=0
 def zipf_sentences(count, length, words, seed=0):
     ranks = words ** np.random.default_rng(seed).random((count, length))
     return [[f"w{rank}" for rank in row] for row in ranks.astype(int).tolist()]
+
+
+class TaggedSentence(list):
+    """A list of tokens that is a tagged document too, so that every model takes it."""
+
+    def __init__(self, words, tag):
+        super().__init__(words)
+        self.tags = [tag]
+
+    @property
+    def words(self):
+        return list(self)
+
+
+def tagged(sentences, first=0):
+    return [TaggedSentence(words, number) for number, words in enumerate(sentences, first)]

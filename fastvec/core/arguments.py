@@ -52,5 +52,5 @@ def flag(name: str, value: object) -> int:
 def list_of_words(name: str, words: Iterable[Item]) -> list[Item]:
     """Return the argument `name` as a list. One string is refused, since it would be read as letters."""
     if isinstance(words, (str, bytes)):
-        raise TypeError(f"{name} must be a list of words, not one string: write {words.split()[:5]}")
+        raise TypeError(f"{name} must be a list, not one string: write {words.split()[:5]}")
     return list(words)

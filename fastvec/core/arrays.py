@@ -91,7 +91,7 @@ class SpareRows:
         self.rooms[name] = view, room
         return view
 
-    def extended(self, name: str, array: np.ndarray, length: int, fill: float = 0) -> np.ndarray:
+    def extended(self, name: str, array: np.ndarray, length: int, fill: ArrayLike = 0) -> np.ndarray:
         """Return the rows of `array`, followed by rows of `fill` up to `length`."""
         if length <= len(array):
             return array if length == len(array) else array[:length]

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -130,26 +130,3 @@ class WordCounts:
                     kept[id] = rule == RULE_KEEP
         ids = np.flatnonzero(kept)
         return ids[np.argsort(self.counts[ids], kind="stable")[::-1]]
-
-
-class RareCounts(NamedTuple):
-    """How often the words that a vocabulary left out were seen, so that an update can judge by totals.
-
-    Only their hashes are kept: a model that is passed on should not spell out what min_count dropped.
-    """
-
-    hashes: NDArray[np.uint64] = np.zeros(0, np.uint64)
-    counts: Longs = np.zeros(0, np.int64)
-
-    def moved_into(self, seen: WordCounts) -> tuple[WordCounts, "RareCounts"]:
-        """`seen` with these counts added, and the entries for words that it lacks."""
-        _, here, there = np.intersect1d(self.hashes, seen.fingerprints(), return_indices=True)
-        totals = seen.counts.copy()
-        totals[there] += self.counts[here]
-        return replace(seen, counts=totals), RareCounts(
-            np.delete(self.hashes, here), np.delete(self.counts, here)
-        )
-
-    def plus_the_rest(self, seen: WordCounts, kept_ids: NDArray[Any]) -> "RareCounts":
-        rest = np.delete(seen.fingerprints(), kept_ids), np.delete(seen.counts, kept_ids)
-        return RareCounts(*map(np.concatenate, zip(self, rest, strict=True)))  # type: ignore[arg-type]

@@ -11,7 +11,6 @@ from fastvec.formats.raw_arrays import read_array, write_array
 from fastvec.formats.repeats import numbered_repeats
 from fastvec.formats.saved import Fields, Saved, damage_in
 from fastvec.io.decoding import check_codec
-from fastvec.io.reading import put_back
 
 #: Files from before 2017 have no mark, no version, and no flags for quantization.
 MARK = struct.pack("<i", 793712314)
@@ -190,7 +189,6 @@ def _model_fields(arguments: Arguments, output_matrix: np.ndarray) -> Fields:
 
 def read(
     file: IO[bytes],
-    head: bytes,
     name: str,
     encoding: str,
     whole_model: bool = True,
@@ -202,8 +200,6 @@ def read(
     ----------
     file : binary file
         The open file.
-    head : bytes
-        What was read from it already.
     name : str
         Its name, for errors.
     encoding, errors : str
@@ -217,7 +213,7 @@ def read(
         A FastText or, without `whole_model`, its FastTextKeyedVectors.
     """
     check_codec(encoding, errors)
-    reader = _Reader(put_back(head, file), name)
+    reader = _Reader(file, name)
     with damage_in(name):
         arguments = reader.arguments()
         dictionary = reader.dictionary()

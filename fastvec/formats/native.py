@@ -37,8 +37,8 @@ def _write_tensors(file: IO[bytes], arrays: dict[str, np.ndarray]) -> None:
     tensors.write(file, arrays, metadata)
 
 
-def write(file: IO[bytes], saved: Saved, by_name: bool = False) -> None:
-    """Write an object to an open file, with no copy of its arrays. `by_name` has no effect."""
+def write(file: IO[bytes], saved: Saved) -> None:
+    """Write an object to an open file, with no copy of its arrays."""
     _write_tensors(file, document.encode(saved))
 
 

@@ -61,7 +61,7 @@ def read_object(
     name = os.fspath(path)
     # Pickles come last, because their mark is only two bytes, which the others may begin with by chance.
     if facebook.is_model(head):
-        return facebook.read(file, b"", name, encoding, whole_model, errors)
+        return facebook.read(file, name, encoding, whole_model, errors)
     if native.has_mark(head):
         return native.read(file, name, mmap, verify)
     if inert_pickle.has_mark(head):

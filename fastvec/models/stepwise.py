@@ -1,47 +1,45 @@
-"""Building a vocabulary from given counts, or in gensim's separate steps."""
+"""gensim's separate steps of building a vocabulary, which some programs call in place of `build_vocab`."""
 
-from collections.abc import Mapping
-from typing import Any
+from abc import ABC
 
-import numpy as np
+from fastvec.core.transactions import Transaction
+from fastvec.corpus.counts import TrimRule, keep_probabilities
+from fastvec.models.base import CorpusFile, Model, Sentences
+from fastvec.models.rare_counts import RareCounts
+from fastvec.models.vocabulary import Choice, counts_from
 
-from fastvec.corpus.counts import RareCounts, TrimRule, WordCounts, keep_probabilities
-from fastvec.models.base import Model
 
-
-class StepwiseModel(Model):
-    def _counts_from(self, frequencies: Mapping[Any, int]) -> WordCounts:
-        counts = np.array(list(frequencies.values()), np.float64)
-        if not (wrong := ~(np.isfinite(counts) & (counts >= 0))).any():
-            return WordCounts().plus(frequencies, counts.round())
-        word = list(frequencies)[int(wrong.argmax())]
-        raise ValueError(f"the count of {word!r} must be a number from 0 up, not {frequencies[word]!r}")
-
-    def build_vocab_from_freq(
-        self,
-        word_freq: Mapping[Any, int],
-        keep_raw_vocab: bool = False,
-        corpus_count: int | None = None,
-        trim_rule: TrimRule | None = None,
-        update: bool = False,
-    ) -> None:
-        """`build_vocab`, from each word's count."""
-        self._check_settings()
-        self._adopt(self._counts_from(word_freq), update, trim_rule)
-        self.corpus_count, self.raw_vocab = corpus_count or 0, dict(word_freq) if keep_raw_vocab else {}
+class StepwiseModel(Model, ABC):
+    """A model that can count its words and choose among them in separate calls."""
 
     def scan_vocab(
         self,
-        corpus_iterable: Any = None,
-        corpus_file: Any = None,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: CorpusFile | None = None,
         progress_per: int = 10000,
         workers: int | None = None,
         trim_rule: TrimRule | None = None,
     ) -> tuple[int, int]:
-        """Count the words into `raw_vocab`, for `prepare_vocab`. Returns the tokens and the sentences."""
-        corpus = self._feed(corpus_iterable, corpus_file).read()
-        self.raw_vocab = self._word_counts(corpus).as_dict()
-        self._note_corpus(corpus, update=bool(len(self.wv)))
+        """Count the words of a corpus into `raw_vocab`, for `prepare_vocab`.
+
+        Parameters
+        ----------
+        corpus_iterable, corpus_file
+            As for `build_vocab`.
+        progress_per, workers, trim_rule
+            gensim's arguments, which have no effect.
+
+        Returns
+        -------
+        tokens, sentences : int
+            The size of the corpus.
+        """
+        with self._changing():
+            corpus = self._feed(corpus_iterable, corpus_file).read()
+            transaction = Transaction()
+            transaction.set(self, raw_vocab=self._counts_on_all_ranks(corpus).as_dict())
+            self._note_corpus(transaction, corpus)
+            transaction.commit()
         return self.corpus_total_words, self.corpus_count
 
     def prepare_vocab(
@@ -53,32 +51,78 @@ class StepwiseModel(Model):
         sample: float | None = None,
         dry_run: bool = False,
     ) -> dict[str, int]:
-        """Choose the vocabulary from `raw_vocab`, or with `dry_run` only report what that would keep."""
-        seen, before = self._counts_from(self.raw_vocab), (self.min_count, self.sample)
-        self.min_count, self.sample = min_count or self.min_count, self.sample if sample is None else sample
-        try:
-            self._check_settings()
-            counts = seen.counts[self._choose_words(seen, [], trim_rule)]
-            chances = keep_probabilities(counts, self.sample)
-        finally:
-            if dry_run:
-                self.min_count, self.sample = before
-        if not dry_run:
-            self._adopt(seen, update, trim_rule)
-            self.raw_vocab = self.raw_vocab if keep_raw_vocab else {}
+        """Choose the vocabulary from `raw_vocab`, and give its words their starting vectors.
+
+        Parameters
+        ----------
+        update, keep_raw_vocab, trim_rule
+            As for `build_vocab`.
+        min_count, sample : optional
+            New values for these settings.
+        dry_run : bool
+            Change nothing, and only report what would be kept.
+
+        Returns
+        -------
+        dict
+            The words that are left out ("drop_unique") and kept ("num_retained_words"), the tokens of those
+            kept ("retain_total"), the words that subsampling thins ("downsample_unique"), and the tokens that
+            it leaves ("downsample_total").
+        """
+        seen = counts_from(self.raw_vocab)
+        with self._changing():
+            before = self.min_count, self.sample
+            self.min_count = min_count or self.min_count
+            self.sample = self.sample if sample is None else sample
+            applied = False
+            try:
+                self._check_settings()
+                rules = self._rules(trim_rule)
+                counts = seen.counts[rules.choose(seen, rules.least_count(seen.counts), None, 0)]
+                probabilities = keep_probabilities(counts, self.sample)
+                if not dry_run:
+                    self._adopt(seen, None, update, trim_rule)
+                    applied = True
+            finally:
+                if not applied:
+                    self.min_count, self.sample = before
+            if applied and not keep_raw_vocab:
+                self.raw_vocab = {}
         return {
             "drop_unique": len(seen) - len(counts),
             "retain_total": int(counts.sum()),
-            "downsample_unique": int((chances < 1).sum()),
-            "downsample_total": int(counts @ chances),
+            "downsample_unique": int((probabilities < 1).sum()),
+            "downsample_total": int(counts @ probabilities),
             "num_retained_words": len(counts),
         }
 
     def prepare_weights(self, update: bool = False) -> None:
-        """Has no effect, since words get their weights as they enter the vocabulary."""
+        """Do nothing, since words get their weights as they enter the vocabulary.
 
-    def reset_from(self, other_model: Any) -> None:
-        """Take another model's vocabulary, with fresh weights."""
-        other = other_model.wv
-        self._set_vocabulary(list(other.index_to_key), other.expandos["count"].copy(), RareCounts(), 0)
-        self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+        Parameters
+        ----------
+        update : bool
+            Has no effect.
+        """
+
+    def reset_from(self, other_model: Model) -> None:
+        """Take another model's vocabulary, with fresh weights.
+
+        Parameters
+        ----------
+        other_model : Model
+            The model whose words and counts are copied.
+        """
+        with other_model.weights.held_still():
+            choice = Choice(
+                list(other_model.wv.index_to_key), other_model.weights.counts.copy(), self.min_count
+            )
+        with self._changing(), self.weights.held_still():
+            transaction = Transaction()
+            self._start_afresh(transaction, choice, None)
+            transaction.set(self._vocabulary, rare=RareCounts())
+            transaction.set(self.wv, preprocessing=other_model.wv.preprocessing)
+            transaction.set(
+                self, corpus_count=other_model.corpus_count, corpus_total_words=other_model.corpus_total_words
+            )
+            transaction.commit()

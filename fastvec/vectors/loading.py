@@ -43,7 +43,7 @@ def _read_stanford(
 ) -> KeyedVectors:
     vocab = stanford_vectors.vocabulary_beside(name) if vocab is None else vocab
     found = stanford_vectors.read(file, name, vocab, encoding, errors)
-    vectors = KeyedVectors._from_rows(found.words, found.vectors, name)
+    vectors = KeyedVectors._from_rows(found.words, found.vectors)
     vectors.expandos["count"] = found.counts
     vectors._source_files = (os.path.abspath(resolved(vocab)),)
     return vectors
@@ -234,7 +234,7 @@ def load(
             if saved is None:
                 reader = Word2VecReader(path, encoding, errors, limit=limit, wanted=_as_written(wanted))
                 rows = reader.read(file)
-                return _of_kind(KeyedVectors._from_rows(rows.keys, rows.vectors, name), kind, name)
+                return _of_kind(KeyedVectors._from_rows(rows.keys, rows.vectors), kind, name)
             with damage_in(name):
                 loaded = restored(saved, kind)
     if selects:

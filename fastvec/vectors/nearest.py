@@ -1,57 +1,76 @@
 """Exact nearest neighbours by cosine, on the vectors as they are now."""
 
+import math
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastvec._native.lengths import unit_rows
 from fastvec.core.arrays import Floats, kernel_ready
 from fastvec.core.threads import share_out
-from fastvec.vectors.ranking import Best, cosines_into
+from fastvec.vectors.ranking import TopRows, cosines_into
+
+#: Pairs of a row and its score, best first.
+Ranking: TypeAlias = list[tuple[int, float]]
 
 # Numbers in one thread's task. Fewer are done before a thread could wake.
 TASK_NUMBERS = 1 << 20
 # The scores of this many queries and rows stay in cache until they are ranked.
-QUERIES_AT_ONCE, ROWS_AT_ONCE = 1024, 1024
+QUERIES_AT_ONCE = 1024
+ROWS_AT_ONCE = 1024
 
 
-def cosines(matrix: NDArray[Any], query: NDArray[Any]) -> Floats:
-    """The cosine of each row with the query; 0 where either is all zeros."""
+def cosines(matrix: np.ndarray, query: np.ndarray) -> Floats:
+    """Compute the cosine of each row with the query. It is 0 where either is all zeros."""
     unit = np.ascontiguousarray(unit_rows(query), np.float32)
     result = np.zeros(len(matrix), np.float32)
-    step = max(TASK_NUMBERS // max(len(unit), 1), 1)
+    task_rows = max(TASK_NUMBERS // max(len(unit), 1), 1)
 
     def fill(start: int) -> None:
-        rows = kernel_ready(matrix[start : start + step])
-        cosines_into(rows, unit, result[start : start + step])
+        stop = start + task_rows
+        cosines_into(kernel_ready(matrix[start:stop]), unit, result[start:stop])
 
-    share_out(fill, range(0, len(matrix), step))
+    share_out(fill, range(0, len(matrix), task_rows))
     return result
 
 
-def best_rows(scores: NDArray[Any], count: int, leaving_out: Iterable[int]) -> list[tuple[int, float]]:
-    """The highest (row, score) pairs, best first. Overwrites `scores`."""
+def cosmul(positive: Iterable[Floats], negative: Iterable[Floats]) -> Floats:
+    """Combine cosines by Levy and Goldberg's 3CosMul, after shifting each to lie between 0 and 1."""
+    numerator = math.prod((1 + cosine) / 2 for cosine in positive)
+    denominator = math.prod((1 + cosine) / 2 for cosine in negative)
+    return np.asarray(numerator / (denominator + 1e-6), np.float32)
+
+
+def best_rows(scores: np.ndarray, count: int, leaving_out: Iterable[int]) -> Ranking:
+    """Rank the `count` rows with the highest scores. This overwrites the scores of those left out."""
     for row in leaving_out:
         if 0 <= row < len(scores):
             scores[row] = -np.inf
-    best = Best(1, min(count, len(scores)))
-    best.offer(np.ascontiguousarray(scores, np.float32)[None], 0)
-    return best.ranked()[0]
+    top = TopRows(1, min(count, len(scores)))
+    top.offer(np.ascontiguousarray(scores, np.float32)[None], 0)
+    return top.ranked()[0]
 
 
 def search(
-    matrix: NDArray[Any], queries: NDArray[Any], count: int, combine: Callable[[Floats], Floats] | None = None
-) -> list[list[tuple[int, float]]]:
-    """Each query's best rows and their cosines. `combine` turns the queries' cosines into other scores."""
-    units = np.asarray(unit_rows(queries), np.float32)
-    scores, best = np.empty(len(units) * ROWS_AT_ONCE, np.float32), None
-    for start in range(0, max(len(matrix), 1), ROWS_AT_ONCE):
+    matrix: np.ndarray, queries: np.ndarray, count: int, combine: Callable[[Floats], Floats] | None = None
+) -> list[Ranking]:
+    """Rank the `count` best rows for each query, in bounded memory.
+
+    `combine` turns the cosines, which have a row for each query, into the rows of scores to rank by.
+    """
+    unit_queries = np.asarray(unit_rows(queries), np.float32)
+    buffer = np.empty(len(queries) * ROWS_AT_ONCE, np.float32)
+
+    def scores_from(start: int) -> Floats:
         rows = np.asarray(unit_rows(matrix[start : start + ROWS_AT_ONCE]), np.float32)
-        block = np.matmul(units, rows.T, out=scores[: len(units) * len(rows)].reshape(len(units), len(rows)))
-        block = combine(block) if combine else block
-        best = best or Best(len(block), min(count, len(matrix)))
-        best.offer(block, start)
-    assert best
-    return best.ranked()
+        scores = buffer[: len(queries) * len(rows)].reshape(len(queries), len(rows))
+        np.matmul(unit_queries, rows.T, out=scores)
+        return combine(scores) if combine else scores
+
+    first_scores = scores_from(0)
+    top = TopRows(len(first_scores), min(count, len(matrix)))
+    top.offer(first_scores, 0)
+    for start in range(ROWS_AT_ONCE, len(matrix), ROWS_AT_ONCE):
+        top.offer(scores_from(start), start)
+    return top.ranked()

@@ -2,35 +2,50 @@
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t
 
-from fastvec._native.layout cimport Layout, prefetch_row
+from fastvec._native.simd cimport fv_prefetch
 
 import numpy as np
 
 cdef enum:
-    AHEAD = 6
+    ROWS_AHEAD = 6
+    CACHE_LINE_FLOATS = 16
+
+cdef uint32_t FNV_OFFSET = 2166136261U
+cdef uint32_t FNV_PRIME = 16777619U
 
 
 cdef inline bint continues_character(uint8_t byte) noexcept nogil:
     return byte & 0xC0 == 0x80
 
 
+cdef inline uint32_t hashed_with(uint32_t value, uint8_t byte) noexcept nogil:
+    """One step of FNV-1a, with the sign extension that fastText's files depend on."""
+    return (value ^ <uint32_t><int8_t>byte) * FNV_PRIME
+
+
 cdef int64_t hash_word(
     const uint8_t *word, int64_t length, int shortest, int longest, uint32_t buckets, int32_t *out
 ) noexcept nogil:
-    """The n-grams of a word between its marks. Counts them only, if `out` is NULL."""
-    cdef int64_t count = 0, start, at
+    """Write the buckets of a word between its marks, unless `out` is NULL, and return their number."""
+    cdef int64_t count = 0
+    cdef int64_t start, end
     cdef uint32_t value
-    cdef int size
+    cdef int characters
+    cdef bint is_only_a_mark
     for start in range(length):
-        value, at, size = 2166136261U, start, 0
-        while at < length and size < longest and not continues_character(word[start]):
-            while True:  # FNV-1a, with the sign extension that fastText's files depend on.
-                value = (value ^ <uint32_t><int8_t>word[at]) * 16777619U
-                at += 1
-                if at == length or not continues_character(word[at]):
-                    break
-            size += 1
-            if size >= shortest and not (size == 1 and (start == 0 or at == length)):
+        if continues_character(word[start]):
+            continue
+        value = FNV_OFFSET
+        end = start
+        characters = 0
+        while end < length and characters < longest:
+            value = hashed_with(value, word[end])
+            end += 1
+            if end < length and continues_character(word[end]):
+                continue
+            characters += 1
+            is_only_a_mark = characters == 1 and (start == 0 or end == length)
+            if characters >= shortest and not is_only_a_mark:
                 if out:
                     out[count] = value % buckets
                 count += 1
@@ -38,7 +53,7 @@ cdef int64_t hash_word(
 
 
 def ngram_buckets(list words, int shortest, int longest, int32_t buckets):
-    """(starts, buckets): word i has buckets[starts[i]:starts[i + 1]]. A word is bytes, or None."""
+    """Return (starts, buckets): word i has buckets[starts[i]:starts[i + 1]]. A word is bytes, or None."""
     marked = [b"" if word is None or buckets <= 0 else b"<%b>" % word for word in words]
     all_starts = np.zeros(len(words) + 1, np.int64)
     cdef int64_t[::1] starts = all_starts
@@ -53,25 +68,35 @@ def ngram_buckets(list words, int shortest, int longest, int32_t buckets):
     return all_starts, result
 
 
+cdef inline void prefetch_floats(const float *first, int64_t count) noexcept nogil:
+    cdef const float *last = first + count - 1
+    while first < last + CACHE_LINE_FLOATS:
+        fv_prefetch(first)
+        first += CACHE_LINE_FLOATS
+
+
 def add_rows(
     const float[:, ::1] matrix, const int64_t[::1] starts, const int32_t[::1] members, float[:, ::1] sums
 ):
     """Add to sums[i] the rows members[starts[i]:starts[i + 1]] of `matrix`. A member of -1 adds nothing."""
-    cdef int64_t i, at, last, column, size = matrix.shape[1]
+    cdef int64_t size = matrix.shape[1]
+    cdef int64_t groups = sums.shape[0]
+    cdef int64_t group, at, column
+    cdef int32_t upcoming
     cdef const float *row
     cdef float *total
-    cdef Layout layout = Layout(<float *>&matrix[0, 0], NULL, size, 0, True)
-    if len(starts) != len(sums) + 1 or sums.shape[1] != size or starts[len(sums)] > len(members):
+    if len(starts) != groups + 1 or sums.shape[1] != size or starts[groups] > len(members):
         raise ValueError("the sums do not match the groups")
+    cdef int64_t last = starts[groups] - 1
     with nogil:
-        for at in range(starts[0], starts[sums.shape[0]]):
+        for at in range(starts[0], last + 1):
             if members[at] >= matrix.shape[0]:
                 raise ValueError(f"a row lies beyond the {len(matrix):,} that there are")
-        last = starts[sums.shape[0]] - 1
-        for i in range(sums.shape[0]):
-            total = &sums[i, 0]
-            for at in range(starts[i], starts[i + 1]):
-                prefetch_row(layout, max(members[min(at + AHEAD, last)], 0))
+        for group in range(groups):
+            total = &sums[group, 0]
+            for at in range(starts[group], starts[group + 1]):
+                upcoming = max(members[min(at + ROWS_AHEAD, last)], 0)
+                prefetch_floats(&matrix[upcoming, 0], size)
                 if members[at] >= 0:
                     row = &matrix[members[at], 0]
                     for column in range(size):

@@ -33,7 +33,7 @@ SPACES = [chr(code) for code in range(sys.maxunicode + 1) if chr(code).isspace()
         (CLEAN.rstrip(), "unfinished.txt"),
         (CLEAN.encode("utf-16"), "notepad.txt"),
         (("\ufeff" + CLEAN).encode("utf-16-be"), "big-endian.txt"),
-        (gzip.compress(CLEAN.encode()), "a.txt.gz"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "a.txt.gz"),
         (bz2.compress(CLEAN.encode()), "a.txt.bz2"),
         (lzma.compress(CLEAN.encode()), "a.txt.xz"),
     ],
@@ -58,7 +58,7 @@ def test_splits_as_str_split_does_wherever_blocks_end(tmp_path_factory, content,
 
 def test_folder_is_read_in_order_without_hidden_files(write, tmp_path):
     write("c", "b/z.txt")
-    write(gzip.compress(b"a b"), "a.gz")
+    write(gzip.compress(b"a b", mtime=0), "a.gz")
     write("d\n", "c.txt")
     write(b"\0\xff", ".DS_Store")
     assert list(Corpus(tmp_path)) == [["a", "b"], ["c"], ["d"]]
@@ -88,7 +88,7 @@ def test_named_encoding_and_error_handler(write):
         (b"PK\3\4\0\0", "zip"),
         (b"PAR1\x15\x04\x15\xa0\x01", "Parquet"),
         (b"ARROW1\0\0", "Arrow"),
-        (gzip.compress(b"a b"), "gzip"),
+        (gzip.compress(b"a b", mtime=0), "gzip"),
         (b'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">\n<page>', "Wikipedia"),
         (b'\xef\xbb\xbf<?xml version="1.0"?>\n<mediawiki>', "Wikipedia"),
     ],
@@ -168,7 +168,7 @@ def test_long_lines_are_cut_alike_by_a_loop_and_by_a_corpus(lines, longest):
         assert list(reader) == list(Corpus(reader)) == expected
 
 
-@pytest.mark.parametrize("content", [gzip.compress(CLEAN.encode())[:-12], b"not gzip"])
+@pytest.mark.parametrize("content", [gzip.compress(CLEAN.encode(), mtime=0)[:-12], b"not gzip"])
 def test_damaged_archive_is_named(write, content):
     with pytest.raises((EOFError, OSError), match=r"cut\.gz"):
         Corpus(write(content, "cut.gz"))

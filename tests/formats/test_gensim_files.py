@@ -98,7 +98,7 @@ def test_needs_no_gensim():
 def test_side_file_missing_or_of_another_model(tmp_path):
     gensim.models.Word2Vec(SENTENCES[:200]).save(str(tmp_path / "m"), sep_limit=0)
     np.save(tmp_path / "m.syn1neg.npy", np.zeros((3, 100), np.float32))
-    with pytest.raises(ValueError, match="syn1neg has shape"):
+    with pytest.raises(ValueError, match="syn1neg must have shape"):
         fastvec.load(tmp_path / "m")
     (tmp_path / "m.wv.vectors.npy").unlink()
     with pytest.raises(FileNotFoundError, match=r"m\.wv\.vectors\.npy is missing"):

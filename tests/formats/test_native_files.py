@@ -66,7 +66,7 @@ def test_other_keys_are_refused_before_writing(vectors, tmp_path):
 
 def test_model_file_spells_out_no_dropped_word_or_folder(tmp_path):
     Word2Vec([["ant", "bee"] * 5 + ["secret"] * 3], temp_dir=tmp_path, hashfxn=lambda word: 0).save(
-        tmp_path / "m"
+        tmp_path / "m", rare_counts=True
     )
     assert not any(text in (tmp_path / "m").read_bytes() for text in (b"secret", bytes(tmp_path)))
     model = Word2Vec.load(tmp_path / "m")
@@ -193,7 +193,7 @@ def test_nothing_is_written_that_would_not_open(write):
     path = write("old")
     with pytest.raises(ValueError, match="cannot be saved without vectors"):
         model.wv.save(path, ignore=["vectors"])
-    with pytest.raises(TypeError, match=r"ignore=\['wv'\]"):
+    with pytest.raises(TypeError, match=r"ignore .*\['wv'\]"):
         model.save(path, ignore="wv")
     model.window = -1
     with pytest.raises(ValueError, match="window"):

@@ -13,7 +13,7 @@ from fastvec.formats.printing import print_rows
 
 
 def vectors_with(keys):
-    return Word2Vec([keys], min_count=1, vector_size=7).wv
+    return Word2Vec([keys * 2], min_count=1, vector_size=7).wv
 
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.txt.gz", "v.bin.bz2"])

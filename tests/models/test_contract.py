@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 
 import fastvec
-from fastvec import Corpus, FastText, GloVe, TrainingDivergedError, Word2Vec
+from fastvec import Corpus, Doc2Vec, FastText, GloVe, TrainingDivergedError, Word2Vec
 from fastvec.models.callbacks import CallbackAny2Vec
-from tests.samples import as_text, topic_purity, topic_sentences
+from tests.samples import TaggedSentence, as_text, tagged, topic_purity, topic_sentences
 
 SMALL = {"vector_size": 16, "min_count": 1, "sample": 0}
 MODELS = {
@@ -25,9 +25,11 @@ MODELS = {
     "cbow-tree": partial(Word2Vec, hs=1, negative=0, **SMALL),
     "skip-gram-both": partial(Word2Vec, sg=1, hs=1, **SMALL),
     "fasttext": partial(FastText, sg=1, bucket=3000, **SMALL),
+    "dm": partial(Doc2Vec, **SMALL),
+    "dbow-words": partial(Doc2Vec, dm=0, dbow_words=1, epochs=5, **SMALL),
     "glove": partial(GloVe, **SMALL),
 }
-SENTENCES = topic_sentences(4000)
+SENTENCES = tagged(topic_sentences(4000))
 FEW = SENTENCES[:50]
 
 
@@ -50,7 +52,6 @@ class Passes:
 def our_threads():
     """Those that are left once the idle ones have had time to end."""
     threads = [thread for thread in threading.enumerate() if thread.name.startswith("fastvec")]
-    threads = [thread for thread in threads if not thread.name.startswith("fastvec-standing")]
     for thread in threads:
         thread.join(10)
     return [thread for thread in threads if thread.is_alive()]
@@ -68,7 +69,7 @@ def test_one_worker_repeats_bit_for_bit_from_every_kind_of_input(make, write):
     text = as_text(SENTENCES)
     for source in (
         iter(SENTENCES),
-        map(str.split, text.splitlines()),
+        map(TaggedSentence, map(str.split, text.splitlines()), range(len(SENTENCES))),
         Corpus(SENTENCES),
         Passes(lambda _: SENTENCES),
     ):
@@ -109,7 +110,7 @@ def test_iterable_that_does_not_start_afresh_is_an_error():
 
 
 def test_changing_iterable_is_read_for_each_epoch(make):
-    walks = Passes(lambda number: topic_sentences(50, seed=number))
+    walks = Passes(lambda number: tagged(topic_sentences(50, seed=number)))
     make(walks, epochs=3)
     assert walks.count == (1 if make.func is GloVe else 4)
 
@@ -173,19 +174,19 @@ def test_divergence_is_an_error(make):
 
 
 def test_nothing_to_train_says_why(make):
-    for empty in [], [[], []], Corpus([]):
+    for empty in [], tagged([[], []]), Corpus([]):
         with pytest.raises(RuntimeError, match="empty"):
             make(empty)
     with pytest.raises(RuntimeError, match=r"min_count=5.*highest count is 3"):
-        make([["a", "b", "a", "a"]], min_count=5)
+        make(tagged([["a", "b", "a", "a"]]), min_count=5)
     with pytest.raises(RuntimeError, match="build_vocab"):
         make().train(FEW)
 
 
 def test_update_judges_by_total_counts_and_keeps_rows(make):
-    model = make([["ant", "bee"] * 5 + ["yak"] * 3], min_count=5)
+    model = make(tagged([["ant", "bee"] * 5 + ["yak"] * 3]), min_count=5)
     keys, vectors = list(model.wv.index_to_key), model.wv.vectors.copy()
-    batch = [["yak", "ant"] * 3 + ["cow"] * 9 + ["emu"]]
+    batch = tagged([["yak", "ant"] * 3 + ["cow"] * 9 + ["emu"]], first=1)
     model.build_vocab(batch, update=True)
     assert model.wv.index_to_key == [*keys, "cow", "yak"]
     assert [model.wv.get_vecattr(key, "count") for key in ("ant", "bee", "cow", "yak")] == [8, 5, 9, 6]
@@ -207,7 +208,7 @@ def test_copy_trains_on_as_the_original_does(make, duplicate):
 @pytest.mark.parametrize("mmap", [None, "r"])
 def test_saved_model_trains_on_as_the_original_does(make, tmp_path, mmap):
     model = make(FEW, min_count=8)
-    model.save(tmp_path / "model")
+    model.save(tmp_path / "model", rare_counts=True)
     twin = type(model).load(tmp_path / "model", mmap=mmap)
     assert type(twin) is type(fastvec.load(tmp_path / "model")) is type(model)
     for update in False, True:

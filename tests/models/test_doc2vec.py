@@ -39,12 +39,15 @@ def test_documents_of_one_topic_lie_together(model):
 
 
 def test_inference_finds_the_topic_repeats_and_changes_nothing(model):
-    unseen, before = topic_sentences(50, 40, seed=1), [array.copy() for array in model._trained_arrays()]
+    unseen, before = (
+        topic_sentences(50, 40, seed=1),
+        [array.copy() for array in model.weights.trainable_arrays()],
+    )
     vectors = model.infer_vectors(unseen)
     nearest = (unit_rows(vectors) @ unit_rows(model.dv.vectors).T).argmax(axis=1)
     assert np.mean(nearest % TOPICS == np.arange(50) % TOPICS) > enough(model)
     assert np.array_equal([model.infer_vector(words) for words in unseen[::-1]], vectors[::-1])
-    assert all(map(np.array_equal, before, model._trained_arrays()))
+    assert all(map(np.array_equal, before, model.weights.trainable_arrays()))
     assert not model.infer_vector(["unknown"]).any()
 
 

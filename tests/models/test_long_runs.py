@@ -11,8 +11,8 @@ import pytest
 import fastvec
 from fastvec import Alignment, Corpus, Doc2Vec, FastText, GloVe, KeyedVectors, Word2Vec
 from fastvec.cli import main
-from fastvec.models import checkpoints
 from fastvec.models.callbacks import CallbackAny2Vec, Evaluate, KeepBest
+from fastvec.models.runs import Run
 from fastvec.training.glove import tiles
 from tests.samples import as_text, topic_sentences, zipf_sentences
 
@@ -34,22 +34,22 @@ def make(request, monkeypatch):
 
 
 def break_after(monkeypatch, saves):
-    save, left = checkpoints.Checkpoint.save, iter(range(saves - 1, -9999, -1))
+    save, left = Run._pause, iter(range(saves - 1, -9999, -1))
 
     def save_and_break(*arguments):
         save(*arguments)
         if next(left) == 0:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(checkpoints.Checkpoint, "save", save_and_break)
+    monkeypatch.setattr(Run, "_pause", save_and_break)
 
 
 def same(one, other):
     return one.loss_history == other.loss_history and all(
         map(
             np.array_equal,
-            [one.wv.vectors, *one._trained_arrays()],
-            [other.wv.vectors, *other._trained_arrays()],
+            [one.wv.vectors, *one.weights.trainable_arrays()],
+            [other.wv.vectors, *other.weights.trainable_arrays()],
         )
     )
 
@@ -139,8 +139,8 @@ def test_a_callback_stops_training(make):
     assert len(make(CORPUS, callbacks=[Stop()]).loss_history) == 1
 
 
-@pytest.mark.parametrize("in_file", [False, True])
-def test_the_best_epoch_is_kept_and_patience_ends_the_run(make, monkeypatch, tmp_path, in_file):
+@pytest.mark.parametrize("place", ["memory", "named file", "beside the checkpoint"])
+def test_the_best_epoch_is_kept_and_patience_ends_the_run(make, monkeypatch, tmp_path, place):
     seen = []
 
     def score(model):
@@ -151,15 +151,17 @@ def test_the_best_epoch_is_kept_and_patience_ends_the_run(make, monkeypatch, tmp
         return make(
             CORPUS,
             epochs=9,
-            callbacks=[KeepBest(score, 2, (in_file and tmp_path / "best") or None)],
+            callbacks=[KeepBest(score, 2, tmp_path / "best" if place == "named file" else None)],
             **options,
         )
 
-    if in_file:
+    if place == "memory":
+        model = train()
+    else:
         break_after(monkeypatch, 3)
         with pytest.raises(KeyboardInterrupt):
             train(checkpoint=tmp_path / "run")
-    model = train(checkpoint=tmp_path / "run", resume=True)
+        model = train(checkpoint=tmp_path / "run", resume=True)
     assert len(model.score_history) == 4
     assert np.array_equal(model.wv.vectors, seen[1])
 
@@ -217,12 +219,11 @@ def test_saved_corpus_trains_as_the_original_does(tmp_path, write):
     assert (tmp_path / "a.bin").read_bytes() == (tmp_path / "b.bin").read_bytes()
 
 
-def test_saved_corpus_with_an_id_out_of_range_is_refused(tmp_path):
+def test_corpus_with_an_id_out_of_range_is_not_saved(tmp_path):
     corpus = Corpus([["a", "b"]])
     corpus._ids = np.array([0, 2], np.int32)
-    corpus.save(tmp_path / "corpus")
     with pytest.raises(ValueError, match="do not match"):
-        Corpus.load(tmp_path / "corpus")
+        corpus.save(tmp_path / "corpus")
 
 
 def test_alignment_undoes_a_rotation_and_finds_the_word_that_moved(tmp_path, capsys):

@@ -73,15 +73,21 @@ def test_end_of_a_very_long_sentence_is_trained(objective):
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES, ids=str)
-@pytest.mark.parametrize("corpus", [[["a"] * 50], [["a"], [], ["b"], []], [["a", "b"], [], ["a"]]], ids=len)
+@pytest.mark.parametrize("corpus", [[["a"] * 50], [["a", "b"], [], ["a"]]], ids=len)
 def test_degenerate_corpora(objective, corpus):
     model = Word2Vec(corpus, min_count=1, sample=0, window=10**9, **objective)
     assert np.isfinite(model.wv.vectors).all()
 
 
-def test_training_nothing_is_reported(caplog):
-    Word2Vec([["a"], ["b"]], min_count=1)
-    assert "nothing was trained" in caplog.text
+@pytest.mark.parametrize("objective", OBJECTIVES, ids=str)
+def test_training_nothing_is_an_error_unless_the_model_has_learned_before(tmp_path, objective):
+    with pytest.raises(RuntimeError, match="nothing was trained"):
+        Word2Vec([["a"], [], ["b"]], min_count=1, checkpoint=tmp_path / "run", **objective)
+    assert not list(tmp_path.iterdir())
+    model = Word2Vec([["a", "b"]], min_count=1, **objective)
+    before = model.wv.vectors.copy()
+    model.train([["a"], ["unknown", "words"]])
+    assert np.array_equal(model.wv.vectors, before)
 
 
 def test_marker_tokens_are_ordinary_words():
@@ -140,7 +146,7 @@ def test_short_runs_follow_edited_counts_and_notice_divergence():
     sentences = topic_sentences(2000)
     used, short = Word2Vec(sentences, sg=1, workers=1, epochs=1), sentences[:2]
     fresh = deepcopy(used)
-    fresh._chances = SamplingCache()
+    fresh._sampling = SamplingCache()
     for model in used, fresh:
         model.wv.expandos["count"][::2] *= 50
         model.train(short, epochs=3)

@@ -56,3 +56,46 @@ def test_evaluation_sets_may_spell_accents_apart(write):
     vectors = KeyedVectors(2)
     vectors.add_vectors(["ant", "bee", "café"], [[1, 0], [1, 1], [0, 2]])
     assert vectors.evaluate(write("ant bee 3\nant cafe\u0301 1\nbee cafe\u0301 2\n")).coverage == 1
+
+
+def test_reserved_rows_are_invisible():
+    vectors = KeyedVectors(2, count=4)
+    vectors.add_vectors(["a", "b"], [[1, 0], [1, 1]])
+    assert (vectors.index_to_key, vectors.vectors.shape) == (["a", "b"], (2, 2))
+    assert [key for key, _ in vectors.most_similar("a")] == ["b"]
+
+
+def test_an_integer_that_could_be_a_row_or_a_numeral_is_an_error():
+    vectors = KeyedVectors.from_arrays(["2", "1", "0", "9"], np.eye(4))
+    assert vectors[1].tolist() == [0, 1, 0, 0]
+    for number in 0, 3:
+        with pytest.raises(KeyError, match=rf"Write '{number}'.*index_to_key\[{number}\]"):
+            vectors.most_similar(number)
+
+
+def test_integer_keys_hide_row_numbers_as_soon_as_there_is_one(vectors):
+    assert 1 in vectors
+    vectors.add_vector(7, np.ones(2))
+    assert 1 not in vectors
+
+
+def test_evaluation_takes_the_exact_key_first(write):
+    keys = ["masse", "maße", "Weg", "weg", "axis"]
+    vectors = KeyedVectors.from_arrays(keys, [[1, 0], [0, 1], [1, 1], [-1, 1], [1, 0]])
+    assert vectors.evaluate(write("axis masse 4\naxis Weg 3\nAXIS maße 2\naxis weg 1\n")).score == 1
+
+
+def test_a_set_that_the_vectors_do_not_cover_has_no_score(vectors, write):
+    with pytest.raises(ValueError, match="none of the 1 questions"):
+        vectors.evaluate(write(": all\nman king woman queen\n"))
+
+
+def test_extras_widen_an_attribute_and_lose_nothing(vectors):
+    vectors.add_vectors(["c"], [[1, 1]], {"weight": [2]})
+    vectors.add_vectors(["d"], [[1, 1]], {"weight": [0.5]})
+    assert vectors.expandos["weight"].tolist() == [0, 0, 0, 2, 0.5]
+
+
+def test_arrays_with_a_repeated_key_are_refused():
+    with pytest.raises(ValueError, match="'a' occurs more than once"):
+        KeyedVectors.from_arrays(["a", "b", "a"], np.eye(3))

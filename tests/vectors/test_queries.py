@@ -11,10 +11,7 @@ VECTORS = np.random.default_rng(0).normal(size=(300, 20)).astype(np.float32)
 
 @pytest.fixture
 def ours():
-    vectors = KeyedVectors(20)
-    vectors.set_keys(list(KEYS), keep=0)
-    vectors.vectors[:] = VECTORS
-    return vectors
+    return KeyedVectors.from_arrays(KEYS, VECTORS.copy())
 
 
 @pytest.fixture
@@ -76,7 +73,8 @@ def test_cosines_are_of_the_vectors_as_they_are_now(ours):
     assert ours.most_similar("w0")[0] == ("w3", pytest.approx(1))
     ours.vectors = ours.vectors.astype(np.float64)[::-1]
     assert ours.most_similar("w299")[0] == ("w296", pytest.approx(1))
-    assert ours.most_similar("w299", topn=None).max() <= 1
+    units = ours.vectors / np.linalg.norm(ours.vectors, axis=1, keepdims=True)
+    np.testing.assert_allclose(ours.most_similar("w299", topn=None), units @ units[299], atol=1e-6)
 
 
 def test_zero_vector_scores_zero(ours):
