@@ -1,4 +1,8 @@
-"""Fast word embeddings with gensim's interface."""
+"""Fast word embeddings with gensim's interface.
+
+`Word2Vec`, `FastText`, `GloVe` and `Doc2Vec` train vectors, from token lists, files or raw `Prose`.
+`KeyedVectors` answers queries about them. `load` and `save` read and write their files.
+"""
 
 from fastvec import downloader, models, utils
 from fastvec.compat.patching import patch_gensim
@@ -7,6 +11,7 @@ from fastvec.corpus.text import Preprocessing, Prose
 from fastvec.explore import SentenceIndex, export_projector, inspect_training, plot_loss, plot_words
 from fastvec.formats.saveable import unpickle
 from fastvec.models import Doc2Vec, FastText, GloVe, KeyedVectors, Phrases, Word2Vec
+from fastvec.models.exporting import save
 from fastvec.training.driver import TrainingDivergedError
 from fastvec.training.glove.cooccurrence import Cooccurrence
 from fastvec.vectors.alignment import Alignment
@@ -37,6 +42,7 @@ __all__ = [
     "patch_gensim",
     "plot_loss",
     "plot_words",
+    "save",
     "sentence_vectors",
     "unpickle",
     "utils",

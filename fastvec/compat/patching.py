@@ -13,12 +13,20 @@ MODULES = ("downloader", "utils", "models", *(f"models.{name}" for name in MODEL
 
 
 def patch_gensim() -> None:
-    """Make `import gensim` give fastvec from now on. Call it before importing libraries that use gensim."""
-    if getattr(sys.modules.get("gensim"), "__name__", "fastvec") != "fastvec":
+    """Make `import gensim` give fastvec from now on.
+
+    Call this before importing the libraries that use gensim. One that has imported it already goes on
+    using it, and the log says so.
+    """
+    present = sys.modules.get("gensim")
+    if present is not None and present.__name__ != "fastvec":
         logger.warning("gensim is imported already, and whatever imported it goes on using it")
-    for name in [name for name in sys.modules if name.partition(".")[0] == "gensim"]:
-        del sys.modules[name]
+    for name in list(sys.modules):
+        if name.partition(".")[0] == "gensim":
+            del sys.modules[name]
     package = ModuleType("fastvec")
-    vars(package).update(vars(import_module("fastvec")), __version__=GENSIM_VERSION, __path__=[])
+    vars(package).update(vars(import_module("fastvec")))
+    vars(package).update(__version__=GENSIM_VERSION, __path__=[])
     sys.modules["gensim"] = package
-    sys.modules.update({f"gensim.{name}": import_module(f"fastvec.{name}") for name in MODULES})
+    for name in MODULES:
+        sys.modules[f"gensim.{name}"] = import_module(f"fastvec.{name}")
