@@ -105,4 +105,4 @@ def word_vectors(model: Any) -> KeyedVectors:
     else:
         keys = list(model.words)
         matrix = np.stack([model[key] for key in keys])
-    return KeyedVectors._from_rows(keys, matrix, "")
+    return KeyedVectors.from_arrays(keys, matrix)

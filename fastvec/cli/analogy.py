@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
     vectors = vector_options.open_vectors(arguments.vectors, arguments)
     a, b, c = map(TypedWords(vectors).key_for, arguments.words)
     if arguments.cosmul:
-        answers = vectors.most_similar_cosmul(positive=[b, c], negative=[a], topn=int(arguments.topn))
+        answers = vectors.most_similar_cosmul(positive=[b, c], negative=[a], topn=arguments.topn)
     else:
-        answers = vectors.most_similar(positive=[b, c], negative=[a], topn=int(arguments.topn))
+        answers = vectors.most_similar(positive=[b, c], negative=[a], topn=arguments.topn)
     printing.print_rows([{"word": word, "score": score} for word, score in answers], arguments.json)

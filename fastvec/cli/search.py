@@ -45,10 +45,7 @@ def _open_index(arguments: argparse.Namespace) -> SentenceIndex:
     for option, value in options_for_text.items():
         if value:
             raise ValueError(f"{option} applies to a text, but {arguments.text} is a saved index")
-    index = loading.load(arguments.text, mmap="r", verify=True)
-    if not isinstance(index, SentenceIndex):
-        raise ValueError(f"{arguments.text} holds {type(index).__name__}, not a text or an index")
-    return index
+    return loading.load(arguments.text, kind=SentenceIndex, mmap="r", verify=True)
 
 
 def _make_index(arguments: argparse.Namespace) -> SentenceIndex:

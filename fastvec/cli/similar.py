@@ -45,6 +45,6 @@ def run(arguments: argparse.Namespace) -> None:
     keys = list(map(TypedWords(vectors).key_for, arguments.words))
     rows = []
     for word, key in zip(arguments.words, keys, strict=True):
-        for neighbour, cosine in vectors.most_similar([key], topn=int(arguments.topn)):
+        for neighbour, cosine in vectors.most_similar([key], topn=arguments.topn):
             rows.append({"query": word, "word": neighbour, "cosine": cosine})
     printing.print_rows(rows, arguments.json)

@@ -75,5 +75,7 @@ def open_file(name: str, arguments: argparse.Namespace, keys: Iterable[Hashable]
 
 
 def open_vectors(name: str, arguments: argparse.Namespace) -> KeyedVectors:
-    """Open the word vectors of a file or a pretrained name."""
-    return loading.vectors_of(open_file(name, arguments), name)
+    """Open the word vectors of a file or a pretrained name, which must have been trained."""
+    vectors = loading.vectors_of(open_file(name, arguments), name)
+    vectors.check_trained()
+    return vectors

@@ -32,8 +32,7 @@ def readable_sets(sets: Iterable[FilePath]) -> list[FilePath]:
 
 def _random_like(vectors: KeyedVectors, count: int) -> KeyedVectors:
     keys = vectors.index_to_key[:count]
-    stand_in = KeyedVectors(2)
-    stand_in.add_vectors(keys, np.random.default_rng(0).normal(size=(len(keys), 2)))
+    stand_in = KeyedVectors.from_arrays(keys, np.random.default_rng(0).normal(size=(len(keys), 2)))
     stand_in.preprocessing = vectors.preprocessing
     return stand_in
 

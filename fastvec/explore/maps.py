@@ -109,6 +109,7 @@ def make_map(
     if method not in METHODS:
         raise ValueError(f'method must be "tsne" or "pca", not {method!r}')
     vectors = vectors_of(model, "the input")
+    vectors.check_trained()
 
     highlighted_rows = _rows_of(vectors, highlight, "highlight")
     if words is None:

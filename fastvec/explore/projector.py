@@ -5,7 +5,7 @@ import numpy as np
 from fastvec.core.arguments import whole_number
 from fastvec.explore.tables import made_folder, table_lines
 from fastvec.io.paths import FilePath
-from fastvec.io.writing import replacing
+from fastvec.io.writing import check_outputs, replacing
 from fastvec.models.base import Model
 from fastvec.vectors import KeyedVectors
 from fastvec.vectors.loading import vectors_of
@@ -37,12 +37,14 @@ def export_projector(
         If the files cannot be written.
     """
     word_vectors = vectors_of(vectors, "the input")
+    word_vectors.check_trained()
     if count is not None:
         count = whole_number("count", count, 1)
     keys = word_vectors.index_to_key[:count]
     metadata = [("word", "rank"), *((key, rank) for rank, key in enumerate(keys, 1))]
 
     path = made_folder(folder)
+    check_outputs([path / VECTORS_FILE, path / METADATA_FILE], vectors._source_files)
     # The files are matched by line, so neither is replaced before both are written.
     with replacing(path / VECTORS_FILE) as vectors_file, replacing(path / METADATA_FILE) as metadata_file:
         np.savetxt(vectors_file, word_vectors.vectors[: len(keys)], fmt="%.9g", delimiter="\t")

@@ -137,6 +137,8 @@ class SentenceIndex(Saveable, kind="SentenceIndex"):
         if weighting not in WEIGHTINGS:
             raise ValueError(f'weighting must be "mean" or "rarity", not {weighting!r}')
         given = None if vectors is None else vectors_of(vectors, "vectors")
+        if given is not None:
+            given.check_trained()
         if language is None:
             language = "en" if given is None else reader_for(given).language
         source = as_files_or_texts(source, encoding, errors)

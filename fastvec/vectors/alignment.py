@@ -102,6 +102,8 @@ class Alignment:
     ) -> None:
         self._source = vectors_of(source, "the source")
         self._target = vectors_of(target, "the target")
+        self._source.check_trained()
+        self._target.check_trained()
         size = self._source.vector_size
         if self._target.vector_size != size:
             raise ValueError(

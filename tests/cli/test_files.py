@@ -24,7 +24,6 @@ FASTVEC = [sys.executable, "-m", "fastvec"]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, write, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path))
     for name in "t.txt", "texts/a.txt", "out/ids.txt":
         write(as_text(SENTENCES), name)
     for name in "pairs.txt", "sets/pairs.txt", "run.best", "v.bin.watch.tsv", "pairs.svg":
@@ -89,7 +88,8 @@ def refusal(capsys, command):
         "bench t.txt --evaluate pairs.svg --chart pairs.svg",
     ],
 )
-def test_no_output_replaces_an_input(capsys, command):
+def test_no_output_replaces_an_input(capsys, monkeypatch, tmp_path, command):
+    monkeypatch.setenv("HOME", str(tmp_path))
     assert "overwrite the input" in refusal(capsys, command)
 
 
@@ -193,3 +193,24 @@ def test_sigterm_leaves_no_temporary_files():
         child.terminate()
     assert child.returncode == -signal.SIGTERM
     assert not os.listdir("temporary")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "similar dbow t0w0",
+        "similar dbow t0w0 --limit 30",
+        "analogy dbow t0w0 t0w1 t1w0",
+        "evaluate dbow pairs.txt",
+        "plot dbow -o map.png --words t0w0,t0w1,t1w0",
+        "plot dbow -o board --projector",
+        "align dbow v.txt -o rotated.txt",
+        "align v.txt dbow",
+        "search t.txt t0w0 --vectors dbow",
+        "convert dbow -o some.txt --keys words.txt",
+        "convert dbow -o some.txt --limit 5",
+    ],
+)
+def test_untrained_word_vectors_are_never_used(capsys, command):
+    fastvec.Doc2Vec(corpus_file="t.txt", dm=0, vector_size=8, epochs=1).save("dbow")
+    assert "dbow_words=1" in refusal(capsys, command)

@@ -163,3 +163,15 @@ def test_page_in_a_browser(model, tmp_path):
         page.wait_for_timeout(500)
         assert width() < searched
     assert not trouble
+
+
+def test_untrained_vectors_are_refused(model, tmp_path):
+    untrained = fastvec.Doc2Vec(Corpus(SENTENCES), dm=0, vector_size=12, epochs=1)
+    for use in (
+        lambda: plot_words(untrained, words=AWKWARD),
+        lambda: fastvec.export_projector(untrained, tmp_path),
+        lambda: fastvec.Alignment(model, untrained),
+        lambda: SentenceIndex(["t0w0"], untrained),
+    ):
+        with pytest.raises(ValueError, match="dbow_words=1"):
+            use()
