@@ -66,13 +66,8 @@ def _flag(name: str) -> str:
 
 def _defaults(model: str) -> dict[str, object]:
     """Give the settings that a model has, with the values that the commands use unless told otherwise."""
-    model_class = MODEL_CLASSES[model]
-    parameters = dict(inspect.signature(model_class).parameters)
-    if issubclass(model_class, Word2Vec):
-        parameters = dict(inspect.signature(Word2Vec).parameters) | parameters
+    parameters = inspect.signature(MODEL_CLASSES[model]).parameters
     defaults = {name: parameter.default for name, parameter in parameters.items() if name in OPTIONS}
-    if model == "doc2vec":
-        del defaults["sg"]
     return defaults | RECIPE if model in RECIPE_MODELS else defaults
 
 

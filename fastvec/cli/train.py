@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from functools import partial
 
 from fastvec.cli import corpus_options, model_options, options, printing, vector_options
 from fastvec.cli.files import Files
@@ -19,6 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     corpus_options.add_arguments(parser)
     vector_options.add_output(parser)
+    parser.add_argument(
+        "--keep-rare-counts",
+        action="store_true",
+        help="also save the counts of words under --min-count, for later updates of the vocabulary; "
+        "anyone with the file can then test whether a word was in the text",
+    )
     model_options.add_arguments(parser, list(model_options.MODEL_CLASSES))
     add = parser.add_argument_group("long runs").add_argument
     add("--checkpoint", metavar="FILE", help="save the run here after each epoch")
@@ -95,6 +102,21 @@ def _output_format(arguments: argparse.Namespace) -> str:
     return exporting.choose_format(model_class, arguments.output, arguments.format)
 
 
+def _refuse_contradictions(arguments: argparse.Namespace, format: str) -> None:
+    if _keeps_best(arguments) and not arguments.evaluate:
+        raise ValueError("--keep-best and --patience need a score: pass --evaluate SET")
+    if arguments.watch_log is not None and not arguments.watch:
+        raise ValueError("--watch-log needs words: pass --watch WORD,WORD")
+    if arguments.keep_rare_counts and format != "fastvec":
+        raise ValueError(
+            f"--keep-rare-counts needs fastvec's format, but {arguments.output} would be {format}"
+        )
+    if (arguments.evaluate or arguments.watch) and arguments.dm == 0 and not arguments.dbow_words:
+        raise ValueError(
+            "--evaluate and --watch need word vectors, which --dm 0 trains only with --dbow-words 1"
+        )
+
+
 class _CheckOutput(CallbackAny2Vec):
     """Refuses an output that cannot hold the model, once the vocabulary shows its keys and its size."""
 
@@ -120,21 +142,17 @@ class _CheckSets(CallbackAny2Vec):
 def _requested_callbacks(arguments: argparse.Namespace) -> list[CallbackAny2Vec]:
     callbacks: list[CallbackAny2Vec] = []
     if _keeps_best(arguments):
-        if not arguments.evaluate:
-            raise ValueError("--keep-best and --patience need a score: pass --evaluate SET")
         callbacks.append(KeepBest(arguments.evaluate, arguments.patience, _best_model_path(arguments)))
     elif arguments.evaluate:
         callbacks.append(Evaluate(arguments.evaluate))
     if arguments.watch:
         callbacks.append(Watch(arguments.watch, log=_watch_log_path(arguments)))
-    elif arguments.watch_log is not None:
-        raise ValueError("--watch-log needs words: pass --watch WORD,WORD")
     return callbacks
 
 
 def describe_speed(model: Model, seconds: float) -> str:
     """Say what the latest run trained, and how fast."""
-    epochs = len(model.loss_history) - model._epochs_resumed
+    epochs = len(model.loss_history) - model.resumed_epochs
     millions_per_second = model.corpus_total_words * epochs / seconds / 1e6
     return (
         f"{len(model.wv):,} vectors from {model.corpus_total_words:,} words in {seconds:.1f} s "
@@ -159,6 +177,7 @@ def run(arguments: argparse.Namespace) -> None:
     make_model = model_options.model_maker(arguments)
     make_model()  # An empty model refuses wrong settings.
     format = _output_format(arguments)
+    _refuse_contradictions(arguments, format)
     callbacks = [
         _CheckOutput(arguments.output, format, cluster),
         _CheckSets(arguments.evaluate),
@@ -181,6 +200,15 @@ def run(arguments: argparse.Namespace) -> None:
     )
     seconds = time.perf_counter() - started
 
-    cluster.broadcast(lambda: exporting.save_or_rescue(model, arguments.output, format, spare_folders))
+    cluster.broadcast(
+        partial(
+            exporting.save_or_rescue,
+            model,
+            arguments.output,
+            format,
+            spare_folders,
+            arguments.keep_rare_counts,
+        )
+    )
     if cluster.rank == 0 and not arguments.quiet:
         _report(arguments, model, seconds)

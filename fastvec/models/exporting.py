@@ -160,7 +160,7 @@ def check_save(thing: Saveable, path: FilePath, format: str | None = None) -> No
     check_writable(path, thing._source_files, _least_size(thing, format))
 
 
-def save(thing: Saveable, path: FilePath, format: str | None = None) -> None:
+def save(thing: Saveable, path: FilePath, format: str | None = None, *, rare_counts: bool = False) -> None:
     """Write a model, vectors or a corpus in the format that the file's name asks for.
 
     An old file is replaced only once the new one is whole.
@@ -176,12 +176,16 @@ def save(thing: Saveable, path: FilePath, format: str | None = None) -> None:
         text without its header; they hold only the vectors, a Doc2Vec's tags included. "fasttext" is
         fastText's .bin. For a corpus, "text" is a sentence on each line. By default .txt and .vec give
         "text", .bin gives "binary" or for a FastText model "fasttext", and other names give "fastvec".
+    rare_counts : bool
+        For a model in fastvec's format, also store the counts of the words that it left out, as the
+        model's own `save` does.
 
     Raises
     ------
     ValueError
         If the name is that of another well-known format, such as .npy, and no `format` is given; if the
-        format cannot hold the object or one of its keys; or if the file is one that `thing` was read from.
+        format cannot hold the object or one of its keys; if the vectors are untrained; or if the file is
+        one that `thing` was read from.
     TypeError
         If `thing` is not an object of fastvec's.
     ImportError
@@ -203,7 +207,11 @@ def save(thing: Saveable, path: FilePath, format: str | None = None) -> None:
     """
     format = choose_format(type(thing), path, format)
     check_writable(path, thing._source_files)
-    if format == "fastvec":
+    if rare_counts:
+        if format != "fastvec" or not isinstance(thing, Model):
+            raise ValueError("only a whole model in fastvec's format can hold the counts of rare words")
+        thing.save(path, rare_counts=True)
+    elif format == "fastvec":
         thing.save(path)
     elif isinstance(thing, Corpus):
         thing.save_text(path)
@@ -214,30 +222,32 @@ def save(thing: Saveable, path: FilePath, format: str | None = None) -> None:
         vectors.save_word2vec_format(path, binary=format == "binary", write_header=format != "glove")
 
 
-def save_or_rescue(thing: Saveable, path: FilePath, format: str, spare_folders: Iterable[FilePath]) -> None:
+def save_or_rescue(
+    thing: Saveable, path: FilePath, format: str, spare_folders: Iterable[FilePath], rare_counts: bool = False
+) -> None:
     """Save the result of long work. If that fails, keep it in a spare folder and raise OSError.
 
     The error names both files. The copy is in fastvec's format, which holds anything, or where that is too
     large for every folder, in `format`.
     """
     try:
-        save(thing, path, format)
+        save(thing, path, format, rare_counts=rare_counts)
     except BrokenPipeError:
         raise  # The reader has all that it wanted.
     except SAVE_ERRORS as error:
         failure = f"{os.fspath(path)} was not written: {str(error).rstrip('.') or type(error).__name__}."
-        copy = _rescue(thing, format, list(spare_folders))
+        copy = _rescue(thing, format, list(spare_folders), rare_counts)
         if copy is None:
             raise OSError(f"{failure} No other folder could take the result either.") from error
         raise OSError(f"{failure} The result is kept in {copy}") from error
 
 
-def _rescue(thing: Saveable, wanted_format: str, folders: list[FilePath]) -> Path | None:
+def _rescue(thing: Saveable, wanted_format: str, folders: list[FilePath], rare_counts: bool) -> Path | None:
     for format in dict.fromkeys(["fastvec", wanted_format]):
         for folder in folders:
             copy = Path(folder, f"rescued-{secrets.token_hex(4)}.{format}").absolute()
             try:
-                save(thing, copy, format)
+                save(thing, copy, format, rare_counts=rare_counts)
             except SAVE_ERRORS:
                 continue
             return copy

@@ -43,6 +43,8 @@ def test_glove_writes_stanfords_text(corpus, tmp_path):
         ("{corpus} -o {folder}/v.bin --model glove --sg 1", "--sg does not apply"),
         ("{corpus} -o {folder}/v.bin --format fasttext", "cannot hold Word2Vec"),
         ("{corpus} -o {folder}/v.bin --watch-log {folder}/log", "needs words"),
+        ("{corpus} -o {folder}/v.bin --keep-rare-counts", "needs fastvec's format"),
+        ("{corpus} -o {folder}/v --model doc2vec --dm 0 --watch t0w0", "--dbow-words 1"),
         ("{corpus} -o {folder}/v.bin --min-count 9999", "min_count"),
     ],
 )
@@ -50,6 +52,16 @@ def test_errors_are_one_line(corpus, tmp_path, capsys, arguments, cause):
     assert main(["train", "-q", *arguments.format(corpus=corpus, folder=tmp_path).split()]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_counts_of_rare_words_are_saved_only_on_request(write, tmp_path, kept):
+    corpus = write(as_text([*topic_sentences(200), ["rare"] * 3]))
+    options = ["--keep-rare-counts"] if kept else []
+    assert main(["train", str(corpus), "-q", "-o", str(tmp_path / "model"), *options]) == 0
+    model = Word2Vec.load(tmp_path / "model")
+    model.build_vocab([["rare"] * 3], update=True)
+    assert ("rare" in model.wv) == kept
 
 
 def test_batch_job_logs_each_epoch(corpus, tmp_path):
