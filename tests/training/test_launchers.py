@@ -46,11 +46,13 @@ def test_innermost_launcher_decides(monkeypatch):
         ("prterun", "-n", True),
         ("prterun", "--bind-to", False),
         ("orted", "--cpu-set", False),
+        ("mpirun", "node:PE=1", False),
         ("other", "-n", False),
     ],
 )
 def test_only_open_mpis_default_binding_is_undone(monkeypatch, launcher, option, undone):
     monkeypatch.setenv("OMPI_COMM_WORLD_SIZE", "2")
+    monkeypatch.setenv("OMPI_MCA_cpu_type", "x86_64")
     monkeypatch.setenv("RANK_SCRIPT", RANK)
     # A shell under the launcher's name stands in for it.
     command = [launcher, "-c", f'"{sys.executable}" -c "$RANK_SCRIPT"; exit', option]

@@ -9,7 +9,7 @@ from pathlib import Path
 SIZE_VARIABLES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS")
 
 OPEN_MPI_LAUNCHERS = {"mpirun", "mpiexec", "orterun", "orted", "prterun", "prted"}
-BINDING_OPTION = re.compile(r"bind-to|binding_policy|cpu[-_](set|list)|rankfile|pe=|pe-list|taskset|numactl")
+BINDING_OPTION = re.compile(r"bind-to|binding_policy|cpu[-_](set|list)|rankfile|\bpe[=-]|taskset|numactl")
 
 
 def check_started_alone() -> None:
