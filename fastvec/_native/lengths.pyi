@@ -1,7 +1,5 @@
 """Scaling vectors to length 1."""
 
-from typing import Any
+import numpy as np
 
-from numpy.typing import NDArray
-
-def unit_rows(matrix: NDArray[Any]) -> NDArray[Any]: ...
+def unit_rows(matrix: np.ndarray) -> np.ndarray: ...

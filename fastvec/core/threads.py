@@ -40,6 +40,7 @@ class _Task(Generic[Result]):
         self._unfinished.acquire()
 
     def run(self) -> None:
+        """Make the call, unless it was cancelled, and keep its outcome."""
         with self._running:
             function = self._function
             self._function = None
@@ -63,6 +64,7 @@ class _Task(Generic[Result]):
         self._function = None
 
     def cancel_or_wait(self) -> None:
+        """Return once the call is not under way, and never will be."""
         self.cancel()
         # In a forked child, and while the interpreter exits, the thread is gone.
         if self._process == os.getpid() and not sys.is_finalizing():
@@ -210,6 +212,7 @@ class _Workers(Generic[Result]):
         self._closed = False
 
     def submit(self, task: _Task[Result]) -> None:
+        """Queue a task, or run it here if no thread can be had."""
         if len(self._threads) < self._most:
             self._add_thread()
         if self._threads:

@@ -101,6 +101,7 @@ class _SharedMatrix:
         return int(self._periods.searchsorted(longest_period, "right"))
 
     def exchange(self, axis: Floats, rounds_done: int, everything: bool) -> None:
+        """Merge the rows that are due after so many rounds, or else all of them."""
         due = len(self._periods) if everything else self._rows_due(rounds_done)
         columns = self._width + EXTRA_COLUMNS
         rows_per_message = max(MESSAGE_BYTES // (4 * columns), 1)

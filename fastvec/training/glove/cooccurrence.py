@@ -145,7 +145,7 @@ class Cooccurrence:
     preprocessing: "Preprocessing | None" = None
     tiles: Tiles
     #: The files that it was made from, which no output may replace.
-    _source_files: list[str]
+    _source_files: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -179,7 +179,7 @@ class Cooccurrence:
         self.words = corpus.word_counts.words_at(ids)
         self.counts = corpus.counts[ids]
         self.preprocessing = corpus.preprocessing
-        self._source_files = list(corpus._source_files)
+        self._source_files = corpus._source_files
         self.tiles = count_pairs(corpus, self.words, self.counts, settings)
 
     @classmethod
@@ -195,7 +195,6 @@ class Cooccurrence:
         self = cls.__new__(cls)
         self.words = list(words)
         self.counts = counts
-        self._source_files = []
         # Tiles are tuned to the counter's estimates, which are about twice the true number.
         groups = group_count(len(self.words), 2 * expected_pairs)
         self.tiles = Tiles(len(self.words), groups, mirrored=False, memory=budget // 2, temp_dir=temp_dir)
@@ -300,7 +299,7 @@ class Cooccurrence:
         batches = (_positive_entries(rows, columns, values) for rows, columns, values in records)
         expected_pairs = int(np.minimum(counts * float(WINDOW), len(words) / 2).sum())
         self = cls._from_entries(words, counts, batches, expected_pairs, budget, temp_dir)
-        self._source_files = [resolved(vocab_file), resolved(cooccurrence_file)]
+        self._source_files = (resolved(vocab_file), resolved(cooccurrence_file))
         return self
 
     def save_stanford(self, vocab_file: FilePath, cooccurrence_file: FilePath) -> None:

@@ -139,6 +139,7 @@ class _Counter:
         self._spilled: list[list[int]] = []
 
     def count(self) -> None:
+        """Read the corpus a segment at a time, and append the totals to the tiles."""
         tokens = self._corpus.token_count
         capacity = min(self._settings.memory // BUDGET_PER_TOKEN, LARGEST_SEGMENT)
         chunk = min(capacity // 16, LARGEST_CHUNK)

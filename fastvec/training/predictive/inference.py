@@ -74,6 +74,7 @@ class _ShortTextLearner:
         self._learner = factory.build(self._ids, self._offsets, self._tags)
 
     def run(self, tokens: list[Hashable]) -> _Inferred:
+        """Infer from one text."""
         rows = self._words.look_up(tokens)
         # The remainder turns -1 into the table's last entry, which stands for unknown words.
         np.remainder(rows, self._table_length, out=self._ids[: len(rows)])
@@ -108,6 +109,7 @@ class _FrozenModel:
         self._thread = _ThreadState()
 
     def serves(self, parameters: Parameters, hyperparameters: Hyperparameters) -> bool:
+        """Whether its tables are those of these arrays and settings."""
         return (
             self._sample == hyperparameters.sample
             and self._ns_exponent == hyperparameters.ns_exponent
@@ -129,6 +131,7 @@ class _FrozenModel:
     def run_short(
         self, tokens: list[Hashable], hyperparameters: Hyperparameters, tag_count: int
     ) -> _Inferred:
+        """Infer from one short text, with this thread's learner."""
         learner = self._thread.learner
         if learner is None or learner.hyperparameters != hyperparameters or learner.tag_count != tag_count:
             learner = _ShortTextLearner(self._factory(hyperparameters, self._table, SHORT_TEXT), tag_count)
@@ -138,6 +141,7 @@ class _FrozenModel:
     def run(
         self, corpus: Corpus, hyperparameters: Hyperparameters, tag_count: int, workers: int
     ) -> _Inferred:
+        """Infer from each document of a corpus, on several threads."""
         words = self._parameters.words
         table = self._table[words.rows_of(corpus.word_counts)]
         factory = self._factory(hyperparameters, table, corpus.longest_sentence)

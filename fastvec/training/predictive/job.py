@@ -31,9 +31,11 @@ class _Workers:
         self._learners: dict[int, Learner] = {}
 
     def serve(self, corpus: Corpus, parameters: Parameters) -> bool:
+        """Whether they are bound to this very corpus and these very arrays."""
         return self.workload.corpus is corpus and self.workload.parameters.same_arrays(parameters)
 
     def learn(self, worker: int, chunk: Chunk) -> Tally:
+        """Train on a chunk with this worker's learner."""
         if worker not in self._learners:
             corpus = self.workload.corpus
             self._learners[worker] = self._factory.build(corpus.ids, corpus.offsets, self._tags)
