@@ -15,6 +15,7 @@ from fastvec.formats import word2vec
 from fastvec.io.paths import FilePath
 from fastvec.io.writing import check_outputs, replacing
 from fastvec.models import Doc2Vec, Word2Vec
+from fastvec.models.respelling import spelled_as_keys
 from fastvec.training.predictive.parameters import Parameters
 from fastvec.training.predictive.recording import recorded_examples
 from fastvec.training.predictive.settings import Architecture, Hyperparameters
@@ -128,12 +129,14 @@ def inspect_training(model: Word2Vec, corpus: Corpus, folder: FilePath, samples:
     if not isinstance(model, Word2Vec) or isinstance(model, Doc2Vec):
         raise ValueError(f"inspection is for Word2Vec and FastText, not for {type(model).__name__}")
     samples = whole_number("samples", samples, 0)
-    corpus = model._encode(corpus)
+    if not isinstance(corpus, Corpus):
+        corpus = Corpus(corpus, workers=model.workers, temp_dir=model.temp_dir)
     path = made_folder(folder)
     check_outputs([path / name for name in FILES], corpus._source_files)
     if not len(model.wv):
         model.build_vocab(corpus)
-    hyperparameters, parameters = model._settings(model.epochs, model.alpha, None), model._weights()
+    corpus = spelled_as_keys(corpus, model.wv, model.workers, model.temp_dir)
+    hyperparameters, parameters = model.next_run()
     names = word2vec.key_names(parameters.words.keys, spaces=True)
 
     _write_counts(path, corpus, parameters)

@@ -92,7 +92,7 @@ class Watch(CallbackAny2Vec):
             if word not in model.wv:
                 near = near_spellings(str(word), model.wv.index_to_key)
                 raise ValueError(f"{word!r} cannot be watched: it is not in the vocabulary.{near}")
-        if self.log is not None and model._cluster.rank == 0:
+        if self.log is not None and model.rank == 0:
             check_writable(self.log)
             if not os.path.isfile(resolved(self.log)) or not os.path.getsize(resolved(self.log)):
                 self._add_to_log([Sighting._fields])
@@ -110,7 +110,7 @@ class Watch(CallbackAny2Vec):
             found = model.wv.most_similar([word], topn=self.topn)
             sightings = [Sighting(epoch, word, neighbour, round(cosine, 4)) for neighbour, cosine in found]
             self.history += sightings
-            if model._cluster.rank == 0:
+            if model.rank == 0:
                 neighbours = ", ".join(str(sighting.neighbour) for sighting in sightings)
                 print(printable(f"epoch {epoch}  {word}: {neighbours}"), flush=True)
                 self._add_to_log(sightings)
