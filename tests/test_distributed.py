@@ -20,7 +20,7 @@ SENTENCES = topic_sentences(6000)
 PRELUDE = """
 import sys, numpy as np, fastvec
 from mpi4py.MPI import COMM_WORLD as world
-from fastvec.models import checkpoints
+from fastvec.models.runs import Run
 from fastvec.models.callbacks import CallbackAny2Vec
 from fastvec.training.glove import tiles
 tiles.TILE_PAIRS = 100
@@ -34,7 +34,7 @@ def launch(write, tmp_path):
 
     def launch(*arguments, ranks=2):
         command = [Path(sys.executable).with_name("mpiexec"), "-n", str(ranks), sys.executable, *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
 
     return launch
 
@@ -85,7 +85,7 @@ def test_ranks_end_with_the_same_weights_and_one_processs_loss(launch, ranks):
     script = """
 for cls, options in (fastvec.Word2Vec, dict(sg=1, hs=1)), (fastvec.GloVe, {}), (fastvec.GloVe, dict(symmetric=0)):
     model, alone = cls(**small, **options), cls(**small | options | dict(distributed=False))
-    for array in model._trained_arrays():
+    for array in model.weights.trainable_arrays():
         assert np.array_equal(array, world.bcast(array))
     assert abs(model.loss_history[-1] / alone.loss_history[-1] - 1) < 0.25, (model.loss_history, alone.loss_history)
     assert model.train(corpus_file="input.txt", epochs=1) == alone.train(corpus_file="input.txt", epochs=1)
@@ -100,13 +100,13 @@ assert stepwise.raw_vocab == whole.raw_vocab
 @pytest.mark.parametrize("model", ["Word2Vec", "GloVe"])
 def test_failing_rank_ends_the_job_which_then_resumes(launch, model):
     script = f"""
-save, saves = checkpoints.Checkpoint.save, []
-def failing(self, position):
-    save(self, position)
+save, saves = Run._save, []
+def failing(self):
+    save(self)
     saves.append(1)
     if sys.argv[1] == "fail" and world.rank == 1 and len(saves) == 5:
         raise OSError("the disk caught fire")
-checkpoints.Checkpoint.save = failing
+Run._save = failing
 model = fastvec.{model}(**small, epochs=4, checkpoint="run", checkpoint_seconds=1e-9, resume=True)
 resumed = len(saves)
 unbroken = fastvec.{model}(**small, epochs=4, checkpoint="other", checkpoint_seconds=1e-9)
@@ -214,3 +214,25 @@ except fastvec.TrainingDivergedError:
     print("noticed")
 """
     assert launch("-c", PRELUDE + script).stdout.count("noticed") == 2
+
+
+@pytest.mark.parametrize("model", ["Word2Vec", "GloVe"])
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT"])
+def test_signal_to_one_rank_leaves_a_checkpoint_and_nothing_else(launch, tmp_path, model, name):
+    script = f"""
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Signal(CallbackAny2Vec):
+    def on_epoch_begin(self, model):
+        if sys.argv[1] == "signal" and world.rank == 1 and len(model.loss_history) == 2:
+            signal.raise_signal(signal.{name})
+options = dict(epochs=4, checkpoint="run", checkpoint_seconds=600, resume=True, callbacks=[Signal()])
+model = fastvec.{model}(**small, **options)
+assert (model.resumed_epochs, len(model.loss_history)) == (2, 4)
+"""
+    ended = launch("-c", PRELUDE + script, "signal")
+    assert ended.returncode
+    assert "Traceback" not in ended.stderr
+    assert sorted(os.listdir(tmp_path)) == ["input.txt", "run"]
+    resumed = launch("-c", PRELUDE + script, "resume")
+    assert resumed.returncode == 0, resumed.stderr
