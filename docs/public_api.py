@@ -24,7 +24,6 @@ PUBLIC_NAMES = (
     "fastvec.downloader.load",
     "fastvec.explore.search.Hit",
     "fastvec.models.exporting.check_save",
-    "fastvec.models.exporting.save",
     "fastvec.vectors.alignment.Change",
 )
 

@@ -196,12 +196,12 @@ def save(thing: Saveable, path: FilePath, format: str | None = None, *, rare_cou
     Examples
     --------
     >>> import pathlib, tempfile
-    >>> from fastvec import KeyedVectors
-    >>> vectors = KeyedVectors(2)
+    >>> import fastvec
+    >>> vectors = fastvec.KeyedVectors(2)
     >>> vectors.add_vectors(["cat", "dog"], [[0.5, 0.25], [0.125, 0.75]])
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "pets.txt")
-    ...     save(vectors, path)
+    ...     fastvec.save(vectors, path)
     ...     path.read_text().splitlines()
     ['2 2', 'cat 0.5 0.25', 'dog 0.125 0.75']
     """
