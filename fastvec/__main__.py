@@ -1,3 +1,5 @@
+"""Lets `python -m fastvec` run the command line."""
+
 import sys
 
 from fastvec.cli import main
