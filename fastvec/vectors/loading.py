@@ -6,6 +6,8 @@ from numbers import Integral
 from typing import IO, Any, TypeVar, overload
 
 from fastvec.core.arguments import whole_number
+from fastvec.corpus import Corpus
+from fastvec.corpus.sources import files_behind
 from fastvec.formats import stanford_vectors
 from fastvec.formats.objects import HEAD_BYTES, check_mmap, read_object
 from fastvec.formats.saveable import Saveable, restored
@@ -237,6 +239,8 @@ def load(
                 return _of_kind(KeyedVectors._from_rows(rows.keys, rows.vectors), kind, name)
             with damage_in(name):
                 loaded = restored(saved, kind)
+            if isinstance(loaded, Corpus):
+                loaded._source_files = files_behind(path)
     if selects:
         return _selected(vectors_of(loaded, name), limit, wanted)
     return _of_kind(loaded, kind, name)
