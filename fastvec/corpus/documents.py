@@ -56,9 +56,11 @@ def is_line_numbered(source: object) -> bool:
     return getattr(type(source), "__iter__", None) is TaggedLineDocument.__iter__
 
 
-def _is_untagged(source: object) -> bool:
-    is_integer_array = isinstance(source, np.ndarray) and source.dtype.kind in "iu"
-    return is_integer_array or is_plain_text(source) or isinstance(source, Derived)
+def is_untagged(source: object) -> bool:
+    """Tell whether `Documents` tags the sentences of a source with their numbers."""
+    if isinstance(source, np.ndarray):
+        return source.dtype.kind in "iu"
+    return is_line_numbered(source) or is_plain_text(source) or isinstance(source, Corpus | Derived)
 
 
 def _words_of(documents: Iterable[object], all_tags: list[list[Hashable]]) -> Iterator[Iterable[Hashable]]:
@@ -96,7 +98,7 @@ class Documents(Corpus, kind="Documents"):
         tags: list[list[Hashable]] | None = None
         if isinstance(source, Corpus):
             vars(self).update(vars(source))
-        elif _is_untagged(source):
+        elif is_untagged(source):
             super().__init__(source, workers=workers, temp_dir=temp_dir)
         else:
             refuse_keyed(source)

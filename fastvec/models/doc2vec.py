@@ -10,9 +10,8 @@ from fastvec.core.arrays import Floats, all_finite
 from fastvec.core.transactions import Transaction
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import TrimRule
-from fastvec.corpus.documents import Documents, TaggedDocument, TaggedLineDocument, is_line_numbered
-from fastvec.corpus.sources import Derived, Source
-from fastvec.corpus.text_files import is_plain_text
+from fastvec.corpus.documents import Documents, TaggedDocument, TaggedLineDocument, is_untagged
+from fastvec.corpus.sources import Source
 from fastvec.formats.saveable import Fields
 from fastvec.io.paths import FilePath
 from fastvec.models.base import CorpusFile, Model, Sentences
@@ -47,13 +46,7 @@ class _NumberedDocuments(Documents):
 def _has_no_tags(source: object) -> bool:
     if isinstance(source, Documents):
         return isinstance(source, _NumberedDocuments)
-    is_integer_array = isinstance(source, np.ndarray) and source.dtype.kind in "iu"
-    return (
-        is_integer_array
-        or is_line_numbered(source)
-        or is_plain_text(source)
-        or isinstance(source, (Corpus, Derived))
-    )
+    return is_untagged(source)
 
 
 def _in_row_order(tags: list[Hashable]) -> list[Hashable]:
