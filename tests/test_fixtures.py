@@ -45,7 +45,7 @@ def test_checkpoint_resumes(tmp_path):
     (tmp_path / "run").write_bytes((VERSION_1 / "checkpoint").read_bytes())
     settings = {"vector_size": 3, "min_count": 1, "sample": 0, "epochs": 2, "hs": 1}
     model = fastvec.Word2Vec(SENTENCES, checkpoint=tmp_path / "run", resume=True, **settings)
-    assert model._epochs_resumed == 1
+    assert model.resumed_epochs == 1
     np.testing.assert_allclose(model.wv.vectors, fastvec.load(VERSION_1 / "Word2Vec").wv.vectors, atol=1e-5)
 
 

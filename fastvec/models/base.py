@@ -176,13 +176,6 @@ class Model(Saveable, ABC):
         """The checkpoint of the latest run, if it had one."""
         return self._checkpoint_path
 
-    @property
-    def _epochs_resumed(self) -> int:  # SHIM
-        return self._resumed_epochs
-
-    def _trained_arrays(self) -> object:  # SHIM
-        return self.weights.trainable_arrays()
-
     def __repr__(self) -> str:
         facts = f"vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}"
         return f"{type(self).__name__}<{facts}>"

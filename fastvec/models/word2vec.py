@@ -369,12 +369,6 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
             Schedule(self.epochs, self.alpha, None), len(self.loss_history)
         ), parameters
 
-    def _weights(self) -> Parameters:  # SHIM
-        return self.next_run()[1]
-
-    def _settings(self, *ignored: object) -> Hyperparameters:  # SHIM
-        return self.next_run()[0]
-
     def _parameters_to_read(self) -> Parameters:
         self._check_settings()
         self._need_vocabulary()

@@ -151,7 +151,7 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
         return result
 
     @classmethod
-    def _from_rows(cls, keys: Sequence[Hashable], vectors: np.ndarray, name: str = "") -> Self:
+    def _from_rows(cls, keys: Sequence[Hashable], vectors: np.ndarray) -> Self:
         """Take the distinct keys and the rows of a file that has no counts, but lists the commonest first."""
         self = cls(vectors.shape[1])
         self._set_keys(list(keys))
