@@ -1,18 +1,16 @@
 """The job of every model in which input rows predict words."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from fastvec.core.arrays import Ids
 from fastvec.corpus import Corpus
 from fastvec.training.distributed.cluster import Cluster
-from fastvec.training.distributed.merging import Merger
 from fastvec.training.driver import Plan, Tally
 from fastvec.training.predictive import tuning
 from fastvec.training.predictive.chunks import Chunk, Schedule
 from fastvec.training.predictive.learner import Learner
 from fastvec.training.predictive.parameters import Parameters
+from fastvec.training.predictive.rounds import in_rounds
 from fastvec.training.predictive.sampling import SamplingCache
 from fastvec.training.predictive.settings import Hyperparameters
 from fastvec.training.predictive.workload import Workload
@@ -91,7 +89,7 @@ class PredictiveJob:
         if corpus.token_count <= tuning.ONE_THREAD_TOKENS:
             plan = plan._replace(overlap=1)
         if self._cluster.size > 1:
-            plan = self._in_rounds(plan, schedule, workers.workload)
+            plan = in_rounds(plan, schedule, workers.workload, self._cluster, self._threads)
         return plan
 
     def _workers_for(self, corpus: Corpus, parameters: Parameters) -> _Workers:
@@ -100,18 +98,3 @@ class PredictiveJob:
             self._workers = _Workers(workload)
             self._words_met.append(workload.words[:MANY_WORDS].copy())
         return self._workers
-
-    def _in_rounds(self, plan: Plan, schedule: Schedule, workload: Workload) -> Plan:
-        """Cut a plan into as many stages on every rank, after each of which the ranks merge some rows."""
-        own_rounds = tuning.rounds_per_epoch(len(schedule) // self._threads)
-        rounds = min(self._cluster.all_gather(own_rounds))
-        borders = [len(schedule) * number // rounds for number in range(rounds + 1)]
-        merger = Merger(
-            self._cluster,
-            workload.traffic(),
-            rounds=rounds,
-            thread_tokens=plan.size // self._threads,
-            alpha=schedule.alpha_at(0.5),
-        )
-        stages = [range(start, stop) for start, stop in pairwise(borders)]
-        return plan._replace(stages=stages, exchange=merger.exchange)
