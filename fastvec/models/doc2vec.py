@@ -116,6 +116,9 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
         Decides every random draw. With None, each model draws its own.
     workers : int, optional
         The number of threads. By default, all the cores that the job may use.
+    deterministic : bool
+        Make threads take turns in merging their work, so that the same `seed` and number of `workers` give
+        the same vectors, bit for bit. One worker always does.
     callbacks : list of CallbackAny2Vec
         Called before and after each epoch of this first run.
     encoding, errors : str
@@ -218,6 +221,7 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
         checkpoint_seconds: float | None = None,
         resume: bool = False,
         distributed: bool = False,
+        deterministic: bool = False,
     ) -> None:
         if distributed:
             raise ValueError("Doc2Vec cannot be distributed: train Word2Vec, FastText or GloVe that way")
@@ -263,6 +267,7 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
             checkpoint_seconds=checkpoint_seconds,
             resume=resume,
             distributed=distributed,
+            deterministic=deterministic,
         )
 
     @property

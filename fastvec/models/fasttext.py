@@ -84,6 +84,9 @@ class FastText(Word2Vec, kind="FastText"):
         Decides every random draw. With None, each model draws its own.
     workers : int, optional
         The number of threads. By default, all the cores that the job may use.
+    deterministic : bool
+        Make threads take turns in merging their work, so that the same `seed` and number of `workers` give
+        the same vectors, bit for bit. One worker always does.
     callbacks : list of CallbackAny2Vec
         Called before and after each epoch of this first run.
     encoding, errors : str
@@ -180,6 +183,7 @@ class FastText(Word2Vec, kind="FastText"):
         checkpoint_seconds: float | None = None,
         resume: bool = False,
         distributed: bool = False,
+        deterministic: bool = False,
     ) -> None:
         if word_ngrams != 1:
             raise ValueError(f"word_ngrams must be 1, not {word_ngrams!r}: join words with Phrases instead")
@@ -223,6 +227,7 @@ class FastText(Word2Vec, kind="FastText"):
             checkpoint_seconds=checkpoint_seconds,
             resume=resume,
             distributed=distributed,
+            deterministic=deterministic,
         )
 
     @property

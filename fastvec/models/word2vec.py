@@ -117,6 +117,9 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         Decides every random draw. With None, each model draws its own.
     workers : int, optional
         The number of threads. By default, all the cores that the job may use.
+    deterministic : bool
+        Make threads take turns in merging their work, so that the same `seed` and number of `workers` give
+        the same vectors, bit for bit. One worker always does.
     callbacks : list of CallbackAny2Vec
         Called before and after each epoch of this first run.
     encoding, errors : str
@@ -215,6 +218,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         checkpoint_seconds: float | None = None,
         resume: bool = False,
         distributed: bool = False,
+        deterministic: bool = False,
     ) -> None:
         self.vector_size = vector_size
         self.window = window
@@ -229,6 +233,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         self.min_alpha = min_alpha
         self.epochs = epochs
         self.seed = seed
+        self.deterministic = deterministic
         self.min_count = min_count
         self.sorted_vocab = sorted_vocab
         self.max_vocab_size = max_vocab_size
@@ -289,6 +294,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         super()._check_settings()
         self.sg = flag("sg", self.sg)
         self.hs = flag("hs", self.hs)
+        self.deterministic = bool(flag("deterministic", self.deterministic))
         self.negative = whole_number("negative", self.negative, 0, MOST_NEGATIVES)
         real_number("min_alpha", self.min_alpha, 0)
         real_number("ns_exponent", self.ns_exponent)
