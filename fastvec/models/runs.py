@@ -134,6 +134,7 @@ class Run:
             if checkpoint.saved_model is not None:
                 self._weights.restore(restored(checkpoint.saved_model).weights)
         checkpoint.saved_model = None
+        self._weights.first_new_word = self._cluster.broadcast(lambda: self._weights.first_new_word)
         with self._weights.held_still():
             for array in self._weights.trainable_arrays():
                 self._cluster.broadcast_array(array)
