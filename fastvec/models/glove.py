@@ -27,7 +27,7 @@ from fastvec.models.weights.glove import GloVeWeights
 from fastvec.training.driver import Plan
 from fastvec.training.glove.cooccurrence import WINDOW, Cooccurrence
 from fastvec.training.glove.counter import Counting, count_pairs
-from fastvec.training.glove.job import CONTEXTS, WORDS, GloVeJob, vectors_in
+from fastvec.training.glove.job import CONTEXTS, WORDS, GloVeJob, vectors_in, with_row_sums
 from fastvec.training.glove.tiles import Tiles
 from fastvec.vectors import KeyedVectors
 
@@ -255,6 +255,7 @@ class GloVe(Model, kind="GloVe"):
 
     def _restored_weights(self, fields: Fields) -> GloVeWeights:
         weights = GloVeWeights(fields.pop("wv"), bool(self.add_context))
+        fields["sides"] = [with_row_sums(rows, weights.wv.vector_size) for rows in fields["sides"]]
         weights.restore_fields(fields)
         return weights
 

@@ -66,14 +66,14 @@ static void run_cosines(int size) {
 }
 
 static void run_factorize(int size) {
-    int rows = take_int(), count = take_int(), floats = rows * 2 * padded(size);
+    int rows = take_int(), count = take_int(), pitch = padded(size) + FV_LINE, floats = rows * pitch;
     fv_pair *pairs = calloc(count, sizeof(fv_pair));
     float *settings = take(3), *words = take(floats), *contexts = take(floats);
     for (int i = 0; i < count; i++) {
         float *pair = take(3);
         pairs[i] = (fv_pair){pair[0], pair[1], pair[2]};
     }
-    fv_tile tile = {size, settings[0], settings[1], settings[2], words, contexts, 2 * padded(size), pairs, count};
+    fv_tile tile = {size, settings[0], settings[1], settings[2], words, contexts, pitch, pairs, count};
     float cost = factorize(&tile);
     give(words, floats);
     give(contexts, floats);

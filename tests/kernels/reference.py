@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fastvec.core.arrays import grown, padded
-from fastvec.training.glove.job import grown_side, vectors_in
+from fastvec.training.glove.job import grown_side, sums_in, vectors_in
 
+GLOVE_MINIBATCH = 16
 SIZES = [1, 2, 3, 5, 7, 8, 15, 16, 17, 31, 50, 64, 100, 111, 112, 113, 128, 200, 225, 300, 517]
 
 
@@ -62,17 +63,23 @@ def assert_step_is_right(run, case, scale=1.0):
 
 
 def expected_glove_steps(words, contexts, pairs, rate, x_max, power):
-    """AdaGrad on rows of [[bias, *vector], [their sums]]. Returns the cost."""
+    """Row-wise AdaGrad on rows of [bias's sum, vector's sum, bias, *vector]. Returns the cost."""
     cost = 0
-    for word, context, count in pairs:
-        (w, w_sums), (c, c_sums) = words[word], contexts[context]
-        error = w[1:] @ c[1:] + w[0] + c[0] - np.log(count)
-        weighted = min(1, (count / x_max) ** power) * error
-        cost += weighted * error / 2
-        steps = [np.append(weighted, rate * np.clip(weighted * other[1:], -100, 100)) for other in (c, w)]
-        for weights, sums, step in zip((w, c), (w_sums, c_sums), steps, strict=True):
-            sums += step**2
-            weights -= step / np.sqrt(sums)
+    for first in range(0, len(pairs), GLOVE_MINIBATCH):
+        steps = []
+        for word, context, count in pairs[first : first + GLOVE_MINIBATCH]:
+            w, c = words[word], contexts[context]
+            error = w[3:] @ c[3:] + w[2] + c[2] - np.log(count)
+            weighted = min(1, (count / x_max) ** power) * error
+            cost += weighted * error / 2
+            for row, other in (w, c), (c, w):
+                row[:2] += weighted**2, np.mean((rate * weighted * other[3:]) ** 2)
+            steps.append((w, c, weighted / np.sqrt(w[:2]), weighted / np.sqrt(c[:2])))
+        for w, c, w_step, c_step in steps:
+            w_change = np.append(w_step[0], rate * w_step[1] * c[3:])
+            c_change = np.append(c_step[0], rate * c_step[1] * w[3:])
+            w[2:] -= w_change
+            c[2:] -= c_change
     return cost
 
 
@@ -85,7 +92,10 @@ def assert_glove_steps_are_right(run, size, spread=0.3, count=300):
     pairs = [(*rng.integers(40, size=2), np.float32(np.exp(rng.normal(0, 2)))) for _ in range(count)]
 
     def unpacked():
-        return [rows.reshape(40, 2, -1)[..., [side, *range(2, size + 2)]] for side, rows in enumerate(sides)]
+        return [
+            np.column_stack([sums_in(rows)[:, [side, 2]], rows[:, side], vectors_in(rows, size)])
+            for side, rows in enumerate(sides)
+        ]
 
     expected = [rows.astype(float) for rows in unpacked()]
     cost = expected_glove_steps(*expected, pairs, *settings)

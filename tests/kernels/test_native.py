@@ -36,7 +36,7 @@ def test_glove_steps_match_reference(instruction_set):
         assert_glove_steps_are_right(glove_steps, size)
 
 
-def test_glove_steps_are_clipped(instruction_set):
+def test_glove_steps_with_huge_gradients(instruction_set):
     assert_glove_steps_are_right(glove_steps, 20, spread=30, count=5)
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from fastvec import Cooccurrence, Corpus, GloVe
 from fastvec.training.glove import tiles
+from fastvec.training.glove.job import row_width, sums_in, vectors_in, with_row_sums
 from tests.samples import topic_purity, topic_sentences, zipf_sentences
 
 SMALL = {"vector_size": 12, "epochs": 3}
@@ -39,6 +40,16 @@ def test_vectors_are_word_plus_context_or_word_alone():
     both, alone = (GloVe(topic_sentences(), add_context=add, **SMALL) for add in (True, False))
     assert np.array_equal(both.wv.vectors, both.word_vectors + both.context_vectors)
     assert np.array_equal(alone.wv.vectors, both.word_vectors)
+
+
+def test_a_sum_for_each_weight_becomes_their_mean():
+    old = np.random.default_rng(0).random((3, 64), np.float32)
+    old[2, 34:54] = np.inf
+    new = with_row_sums(old, 20)
+    assert new.shape == (3, row_width(20))
+    assert np.array_equal(new[:, :34], old[:, :34])
+    assert np.allclose(sums_in(new)[:, 2], vectors_in(old[:, 32:], 20).mean(axis=1))
+    assert with_row_sums(new, 20) is new
 
 
 def test_trains_on_a_users_matrix():

@@ -7,6 +7,7 @@ from fastvec.core.arrays import Floats, Ids, Longs, Records
 PAIR: np.dtype[np.void]
 BIAS_LANES: int
 
+def row_width(vector_size: int) -> int: ...
 def sort_by_tile(rows: Ids, columns: Ids, values: Floats, groups: int) -> tuple[Records, Longs]: ...
 
 class TileTrainer:

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from fastvec._native.hashing cimport mix, random_at
-from fastvec._native.simd cimport FV_BIAS_LANES, fv_pair, fv_tile, kernels
+from fastvec._native.simd cimport FV_BIAS_LANES, FV_LINE, fv_pair, fv_tile, kernels
 
 import numpy as np
 
@@ -14,7 +14,13 @@ PAIR = np.dtype([("word", np.uint16), ("context", np.uint16), ("count", np.float
 BIAS_LANES = FV_BIAS_LANES
 
 cdef enum:
-    STRANDS = 8
+    # As many as the kernel's minibatch has pairs.
+    STRANDS = 16
+
+
+def row_width(vector_size):
+    """The number of floats in a row: its padded weights, and a cache line for its sums."""
+    return padded(vector_size + BIAS_LANES) + FV_LINE
 
 
 cdef inline uint32_t tile_of(uint32_t row, uint32_t column, uint32_t groups) noexcept nogil:
@@ -77,8 +83,8 @@ cdef int64_t concatenate_mirrored(fv_pair *to, list fragments, bint same_group) 
 cdef void interleave(const fv_pair *pairs, fv_pair *to, int64_t count, uint64_t random) noexcept nogil:
     """Cut the pairs into STRANDS stretches, and take from each in turn, starting at a random place.
 
-    The pairs lie in order of their rarer word. This keeps those rows in the nearest cache, while no step
-    has to wait for the one before.
+    The pairs lie in order of their rarer word. This keeps those rows in the nearest cache, while a
+    minibatch seldom has a row twice.
     """
     cdef int64_t length = count // STRANDS
     cdef int64_t place = random % max(length, 1)
@@ -116,7 +122,7 @@ cdef class TileTrainer:
     cdef fv_pair[::1] interleaved
 
     def __init__(self, words, contexts, vector_size, groups, x_max, power, learning_rate):
-        if not words.shape[1] == contexts.shape[1] == 2 * padded(vector_size + BIAS_LANES):
+        if not words.shape[1] == contexts.shape[1] == row_width(vector_size):
             raise ValueError("the rows do not have the kernel's layout")
         self.words = words
         self.contexts = contexts

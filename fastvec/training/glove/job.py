@@ -1,8 +1,8 @@
 """GloVe's weights as its kernel lays them out, and the plan of its epochs.
 
-Words and contexts are two sides, each a matrix. A row is its weights, padded with zeros, and then as many
-AdaGrad sums. The weights begin with (bias, 1) for a word and (1, bias) for a context, so that one dot
-product adds both biases.
+Words and contexts are two sides, each a matrix. A row is its weights, padded with zeros, and then 16 floats
+for AdaGrad's sums. The weights begin with (bias, 1) for a word and (1, bias) for a context, so that one dot
+product adds both biases. The bias's sum has the same column among the sums, and the vector's is the third.
 """
 
 from dataclasses import dataclass
@@ -12,13 +12,26 @@ import numpy as np
 from fastvec.core.arrays import ROWS_AT_ONCE, Floats, grown, padded
 from fastvec.training.distributed.cluster import Cluster
 from fastvec.training.driver import DIVERGED_LOSS, Plan, Tally
-from fastvec.training.glove.fitting import BIAS_LANES, TileTrainer
+from fastvec.training.glove.fitting import BIAS_LANES, TileTrainer, row_width
 from fastvec.training.glove.rotation import Rotation
 from fastvec.training.glove.tiles import Tiles
+
+__all__ = [
+    "CONTEXTS",
+    "WORDS",
+    "GloVeJob",
+    "grown_side",
+    "row_width",
+    "sums_in",
+    "vectors_in",
+    "with_row_sums",
+]
 
 # The two sides. Each is also the column of that side's bias.
 WORDS = 0
 CONTEXTS = 1
+# The sums have a cache line to themselves.
+SUM_COLUMNS = padded(BIAS_LANES + 1)
 # AdaGrad's steps are bounded, so they never overflow. Above this rate they may still scatter the
 # weights, which shows as a cost this high.
 STABLE_RATE = 0.5
@@ -26,18 +39,24 @@ SCATTERED_COST = 2.0
 
 
 def vectors_in(rows: Floats, vector_size: int) -> Floats:
-    """A view of the vectors in a side's rows, or of their sums in `sums_in(rows)`."""
+    """A view of the vectors in a side's rows, or of the one sum that each has in `sums_in(rows)`."""
     return rows[:, BIAS_LANES : BIAS_LANES + vector_size]
 
 
 def sums_in(rows: Floats) -> Floats:
     """A view of the AdaGrad sums in a side's rows."""
-    return rows[:, rows.shape[1] // 2 :]
+    return rows[:, -SUM_COLUMNS:][:, : BIAS_LANES + 1]
 
 
-def row_width(vector_size: int) -> int:
-    """The number of floats in a side's row."""
-    return 2 * padded(vector_size + BIAS_LANES)
+def with_row_sums(rows: Floats, vector_size: int) -> Floats:
+    """Convert a side that was saved with a sum for each weight. Any other is returned as it is."""
+    weights = padded(vector_size + BIAS_LANES)
+    width = row_width(vector_size)
+    if rows.shape[1:] != (2 * weights,) or rows.shape[1] == width:
+        return rows
+    converted = grown(rows[:, :width], len(rows), width)
+    sums_in(converted)[:, BIAS_LANES] = vectors_in(rows[:, weights:], vector_size).mean(axis=1)
+    return converted
 
 
 def grown_side(old: Floats | None, words: int, vector_size: int, side: int, seed: int) -> Floats:

@@ -14,7 +14,7 @@ cdef enum:
     # The lowest bit of a token is set if it belongs to a neighbouring chunk, and is only context here.
     ONLY_CONTEXT = 1
     PREFETCH_DISTANCE = 12
-    HALF_CACHE_LINE = 8
+    CACHE_LINE = 16  # In tokens.
     TOKENS_BETWEEN_SIGNALS = 1 << 22
     LOOKS_BETWEEN_SIGNALS = 1 << 25
 
@@ -147,11 +147,13 @@ cdef Entry *add_windows(
     cdef const int32_t *tokens = &segment.tokens[0]
     cdef const uint32_t *places = &segment.places[0]
     cdef const int32_t *later
+    cdef int64_t fetched_reach = min(window.reach, <int64_t>CACHE_LINE)
     cdef int64_t i
     for i in range(start, stop):
         later = tokens + places[min(i + PREFETCH_DISTANCE, stop - 1)]
-        fv_prefetch(later - HALF_CACHE_LINE)
-        fv_prefetch(later + HALF_CACHE_LINE)
+        fv_prefetch(later - fetched_reach)
+        fv_prefetch(later)
+        fv_prefetch(later + fetched_reach)
         end = add_neighbours(end, totals, tokens + places[i], 1, window, discard)
         if window.symmetric:
             end = add_neighbours(end, totals, tokens + places[i], -1, window, discard)
