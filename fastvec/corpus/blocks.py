@@ -30,7 +30,7 @@ class Tokens(NamedTuple):
     spellings: Spellings
     #: For each sentence that ends here, the number of tokens before its end.
     sentence_ends: Longs
-    #: For each token, the number of its spelling.
+    #: For each token, the number of its spelling. The encoder overwrites them.
     ids: Ids | None = None
 
 

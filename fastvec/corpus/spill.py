@@ -5,7 +5,8 @@ import tempfile
 import threading
 import weakref
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO
 
 import numpy as np
@@ -28,6 +29,20 @@ def _read_at(file: IO[bytes], offset: int, size: int) -> bytes:
     if 0 < len(data) < size:  # One call reads at most 2 GB.
         data += _read_at(file, offset + len(data), size - len(data))
     return data
+
+
+def _write_at(file: IO[bytes], offset: int, data: memoryview) -> None:
+    """Write at a place of the file, while other threads write at others."""
+    if not hasattr(os, "pwrite"):
+        with _seeking:
+            file.seek(offset)
+            file.write(data)
+            file.flush()
+        return
+    while data:
+        written = os.pwrite(file.fileno(), data, offset)
+        offset += written
+        data = data[written:]
 
 
 class _PrivateMapping(np.memmap):
@@ -55,29 +70,51 @@ class Spill:
         self._pieces = [np.empty(0, dtype)]
         self._starts = [0]
         self._file: IO[bytes] | None = None
+        self._lock = threading.Lock()
 
     def append(self, piece: np.ndarray) -> None:
         """Add items at the end. The caller must not change them afterwards."""
-        self._pieces.append(np.ascontiguousarray(piece, self.dtype))
-        self._starts.append(self.length)
-        self.length += len(piece)
-        if self.length * self.dtype.itemsize > self.memory:
+        self.write(self.reserve(len(piece)), piece)
+
+    def reserve(self, count: int) -> int:
+        """Lengthen the array by items that `write` must fill in, and return the number of the first."""
+        start = self.length
+        self.length += count
+        if self._file is None and self.length * self.dtype.itemsize > self.memory:
             self._move_to_file()
+        return start
+
+    def write(self, start: int, piece: np.ndarray) -> None:
+        """Fill in reserved items, in any order and on any thread. They must not be changed afterwards."""
+        piece = np.ascontiguousarray(piece, self.dtype)
+        if not len(piece):
+            return
+        with self._lock:
+            if self._file is None:
+                number = bisect_right(self._starts, start)
+                self._pieces.insert(number, piece)
+                self._starts.insert(number, start)
+                return
+        with self._naming_the_folder():
+            _write_at(self._file, start * self.dtype.itemsize, piece.view(np.uint8).data)
 
     def _move_to_file(self) -> None:
+        with self._lock, self._naming_the_folder():
+            self._file = tempfile.TemporaryFile(dir=self.temp_dir)  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        for start, piece in zip(self._starts, self._pieces, strict=True):
+            self.write(start, piece)
+        self._pieces.clear()
+        self._starts.clear()
+
+    @contextmanager
+    def _naming_the_folder(self) -> Iterator[None]:
         try:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile(dir=self.temp_dir)  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-            for piece in self._pieces:
-                self._file.write(piece.view(np.uint8).data)
-            self._file.flush()
+            yield
         except OSError as error:
             folder = self.temp_dir or tempfile.gettempdir()
             advice = f"{error.strerror} for temporary data in {folder}; choose another folder with temp_dir="
             raise OSError(error.errno, advice) from error
-        self._pieces.clear()
-        self._starts.clear()
 
     def read(self, start: int, stop: int) -> np.ndarray:
         """Return items that were appended in one piece. Unlike a mapping, this leaves no pages resident."""

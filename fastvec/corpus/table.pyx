@@ -1,5 +1,6 @@
 """A hash table that numbers byte strings in order of first appearance."""
 
+from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy
@@ -67,6 +68,11 @@ cdef inline Slot key_of(const uint8_t *word, int64_t length, int64_t readable) n
     return key
 
 
+cdef inline int64_t capacity_of(int64_t slot_count) noexcept nogil:
+    """Return the number of words that so many slots take before probing gets slow."""
+    return slot_count * 2 // 3
+
+
 cdef class WordTable:
     """Distinct byte strings with their ids, by open addressing. It starts with `words`, if any.
 
@@ -87,6 +93,7 @@ cdef class WordTable:
 
     def __init__(self, words=None):
         if words is not None:
+            self.reserve(len(words.bounds))
             self.add(words)
 
     def __dealloc__(self):
@@ -106,8 +113,9 @@ cdef class WordTable:
         return mix(key.head + key.tail * <uint64_t>0x9E3779B97F4A7C15ULL) & self.slot_mask
 
     cdef int resize(self, int64_t slot_count) except -1 with gil:
-        """Move the words to this many slots, of which at most half will be used."""
-        cdef int64_t *starts = <int64_t *>realloc(self.starts, (slot_count // 2 + 1) * sizeof(int64_t))
+        """Move the words to this many slots, a power of two."""
+        cdef int64_t capacity = capacity_of(slot_count)
+        cdef int64_t *starts = <int64_t *>realloc(self.starts, (capacity + 1) * sizeof(int64_t))
         if not starts:
             raise MemoryError("no memory for more distinct words")
         self.starts = starts
@@ -152,7 +160,7 @@ cdef class WordTable:
         cdef uint8_t *text
         if self.count == INT32_MAX:
             raise ValueError("a corpus can hold at most 2,147,483,647 distinct words")
-        if 2 * self.count > self.slot_mask:
+        if self.count == capacity_of(self.slot_mask + 1):
             self.resize(2 * (self.slot_mask + 1))
         if end > self.text_capacity:
             text = <uint8_t *>realloc(self.text, 2 * end)
@@ -196,6 +204,14 @@ cdef class WordTable:
                     key[0] = key_of(&text[start], bounds[ahead, 1] - start, text.shape[0] - start)
                     fv_prefetch(self.slots + self.first_probe(key[0]))
         return result
+
+    def reserve(self, int64_t words):
+        """Make room for this many words in all, which is quicker than growing step by step."""
+        cdef int64_t slot_count = self.slot_mask + 1
+        while capacity_of(slot_count) < words:
+            slot_count *= 2
+        if slot_count > self.slot_mask + 1:
+            self.resize(slot_count)
 
     def add(self, words):
         """Return the id of each of these `Spellings`, numbering those that are new."""
@@ -243,26 +259,43 @@ cdef class WordTable:
         """Return the number of bytes in each word."""
         return np.diff(<int64_t[:self.count + 1]>self.starts) - 1
 
+    def spellings_from(self, int64_t first_id):
+        """Copy out the words from this id on, as `Spellings`. A newline follows each."""
+        if not 0 <= first_id <= self.count:
+            raise IndexError(f"no word has the id {first_id}")
+        all_bounds = np.empty((self.count - first_id, 2), np.int64)
+        cdef int64_t[:, ::1] bounds = all_bounds
+        cdef const int64_t *starts = self.starts + first_id
+        cdef int64_t i
+        with nogil:
+            for i in range(bounds.shape[0]):
+                bounds[i, 0] = starts[i] - starts[0]
+                bounds[i, 1] = starts[i + 1] - starts[0] - 1
+        cdef int64_t size = self.starts[self.count] - starts[0]
+        return Spellings(PyByteArray_FromStringAndSize(<char *>self.text + starts[0], size), all_bounds)
+
     def spellings(self, wanted=None):
         """Copy out the words with the `wanted` ids, or all, as `Spellings`. A newline follows each."""
         if wanted is None:
-            wanted = np.arange(self.count)
+            return self.spellings_from(0)
         cdef const int64_t[::1] ids = np.ascontiguousarray(wanted, np.int64)
         all_bounds = np.empty((len(ids), 2), np.int64)
         cdef int64_t[:, ::1] bounds = all_bounds
         cdef int64_t size = 0
         cdef int64_t i
-        for i in range(len(ids)):
-            if not 0 <= ids[i] < self.count:
-                raise IndexError(f"no word has the id {ids[i]}")
-            bounds[i, 0] = size
-            bounds[i, 1] = size + self.length_of(ids[i])
-            size = bounds[i, 1] + 1
+        with nogil:
+            for i in range(ids.shape[0]):
+                if not 0 <= ids[i] < self.count:
+                    raise IndexError(f"no word has the id {ids[i]}")
+                bounds[i, 0] = size
+                bounds[i, 1] = size + self.length_of(ids[i])
+                size = bounds[i, 1] + 1
 
         text = bytearray(size)
         cdef char *to = text
-        for i in range(len(ids)):
-            memcpy(to + bounds[i, 0], self.text + self.starts[ids[i]], bounds[i, 1] + 1 - bounds[i, 0])
+        with nogil:
+            for i in range(ids.shape[0]):
+                memcpy(to + bounds[i, 0], self.text + self.starts[ids[i]], bounds[i, 1] + 1 - bounds[i, 0])
         return Spellings(text, all_bounds)
 
 
@@ -296,10 +329,17 @@ def renumber(int32_t[::1] ids, int64_t limit):
     return result[:count]
 
 
-def translate_and_count(int32_t[::1] ids, const int32_t[::1] new_ids, int64_t[::1] counts):
-    """Replace each id by new_ids[id], and add the result to `counts`."""
+def translate(int32_t[::1] ids, const int32_t[::1] new_ids):
+    """Replace each id by new_ids[id]."""
     cdef int64_t i
     with nogil:
         for i in range(ids.shape[0]):
             ids[i] = new_ids[ids[i]]
+
+
+def count_ids(const int32_t[::1] ids, int64_t[::1] counts):
+    """Add one to counts[id] for each id."""
+    cdef int64_t i
+    with nogil:
+        for i in range(ids.shape[0]):
             counts[ids[i]] += 1

@@ -45,6 +45,7 @@ def test_tokens_that_are_equal_are_one_word():
 @pytest.mark.parametrize("workers", [1, 2, 7])
 def test_every_input_gives_the_same_corpus_on_any_number_of_workers(write, monkeypatch, workers):
     monkeypatch.setattr(encoder, "MOST_THREAD_WORDS", 5000)
+    monkeypatch.setattr(spill, "MEMORY_BYTES", 400_000)
     walks = np.random.default_rng(0).zipf(1.2, (6000, 50)) % 10**14
     sentences = walks.astype(str).tolist()
     assert_holds(Corpus(walks, workers=workers), walks.tolist())
@@ -165,6 +166,18 @@ def test_text_is_written_only_where_it_reads_back(write, tmp_path):
     with pytest.raises(ValueError, match=r"input\.txt"):
         Corpus(path).save_text(path)
     assert path.read_text() == "Red fox"
+
+
+@pytest.mark.parametrize("memory", [0, 50, 1000])
+def test_a_spill_is_filled_in_any_order(memory):
+    store = spill.Spill(np.int64, None, memory)
+    late = store.reserve(3)
+    store.append(np.arange(3, 5))
+    later = store.reserve(4)
+    store.append(np.arange(9, 12))
+    store.write(later, np.arange(5, 9))
+    store.write(late, np.arange(3))
+    assert store.finish().tolist() == list(range(12))
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
