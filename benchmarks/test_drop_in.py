@@ -30,6 +30,16 @@ def test_phrases(race, corpus_file, contestant):
 
 
 @each_library
+def test_phrases_from_a_file_to_lists(race, corpus_file, contestant):
+    def learn_freeze_apply():
+        models = LIBRARIES[contestant]
+        lines = models.word2vec.LineSentence(corpus_file)
+        return sum(map(len, models.Phrases(lines).freeze()[lines]))
+
+    race("phrases, from a file to lists", contestant, learn_freeze_apply, score=float)
+
+
+@each_library
 def test_phrases_of_lists(race, sentences, contestant):
     def learn_freeze_apply():
         return sum(map(len, LIBRARIES[contestant].Phrases(sentences).freeze()[sentences]))

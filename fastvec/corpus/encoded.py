@@ -30,6 +30,8 @@ from fastvec.io.writing import replacing
 logger = logging.getLogger(__name__)
 
 STRETCH_TOKENS = 1 << 16
+# Few enough lists are then alive at once that they do not set off the garbage collector.
+LISTED_TOKENS = 1 << 13
 OFFSETS_AT_ONCE = 1 << 20
 
 
@@ -316,7 +318,7 @@ class Corpus(Saveable, kind="Corpus"):
 
     def __iter__(self) -> Iterator[list[Any]]:
         words = self.word_counts.words()  # A list of its own, since the loop trusts its length.
-        for stretch in self.stretches(STRETCH_TOKENS):
+        for stretch in self.stretches(LISTED_TOKENS):
             yield from token_lists(stretch, words)
 
     def __repr__(self) -> str:

@@ -41,6 +41,11 @@ class TextBlock:
         except UnicodeDecodeError as error:
             raise undecodable(self.path, self.unchecked_offset, error) from None
 
+    def cut_at(self, place: int) -> tuple["TextBlock", "TextBlock"]:
+        """Divide the block before this byte."""
+        offset = None if self.unchecked_offset is None else self.unchecked_offset + place
+        return replace(self, text=self.text[:place]), TextBlock(self.text[place:], self.path, offset)
+
     def check(self, new_words: Text) -> None:
         """Refuse bad UTF-8. That always makes a new word, so only the new words need decoding."""
         if self.unchecked_offset is not None:

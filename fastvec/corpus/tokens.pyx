@@ -1,10 +1,14 @@
 """Turns text, integer arrays and Python sentences into one form, `Tokens`, and back."""
 
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
+from cpython.list cimport PyList_GET_ITEM, PyList_New, PyList_SET_ITEM
 from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.ref cimport Py_INCREF
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_GET_LENGTH
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
+
+from fastvec._native.simd cimport fv_prefetch
 
 from collections.abc import Iterable, Mapping
 
@@ -25,6 +29,7 @@ cdef enum:
 cdef enum:
     # Fills up the rows of an integer array.
     PADDING = -1
+    PREFETCH_DISTANCE = 16
 
 # The kinds of byte in text.
 cdef enum:
@@ -122,9 +127,17 @@ def token_lists(stretch, list words):
     cdef const int64_t[::1] sentence_ends = stretch.sentence_ends
     cdef list sentences = []
     cdef int64_t start = 0
+    cdef int64_t last = len(ids) - 1
     cdef int64_t sentence, at
     for sentence in range(len(sentence_ends)):
-        sentences.append([words[ids[at]] for at in range(start, sentence_ends[sentence])])
+        tokens = PyList_New(sentence_ends[sentence] - start)
+        for at in range(start, sentence_ends[sentence]):
+            # A new reference writes to the word, which is often not in cache.
+            fv_prefetch(PyList_GET_ITEM(words, ids[min(at + PREFETCH_DISTANCE, last)]))
+            word = words[ids[at]]
+            Py_INCREF(word)
+            PyList_SET_ITEM(tokens, at - start, word)
+        sentences.append(tokens)
         start = sentence_ends[sentence]
     return sentences
 

@@ -1,7 +1,10 @@
+import io
 import json
 import pickle
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import gensim
 import numpy as np
@@ -12,8 +15,10 @@ from hypothesis import strategies as st
 import fastvec
 from fastvec import Corpus, Phrases, Prose, Word2Vec
 from fastvec.cli import main
+from fastvec.corpus import batches, text_files
 from fastvec.corpus.phrases import candidates, counting
 from fastvec.corpus.phrases import joining as native
+from fastvec.corpus.readers import LineSentence, Text8Corpus
 from fastvec.models.phrases import FrozenPhrases
 from tests.samples import as_text
 
@@ -119,7 +124,47 @@ def test_a_long_sentence_is_cut_without_changing_the_result(corpus, block_tokens
         patch.setattr(candidates, "BLOCK_TOKENS", block_tokens)
         cut = Phrases(sentences, 1, 0.3, connector_words=["of"])
         assert dict(cut.vocab) == dict(whole.vocab)
-        assert list(cut[sentences]) == [whole[sentence] for sentence in sentences]
+        joined = [whole[sentence] for sentence in sentences]
+        assert list(cut[sentences]) == list(cut.freeze()[sentences]) == joined
+
+
+@pytest.mark.parametrize("connectors", [(), ("w0", "w1")])
+def test_pairs_that_crowd_the_hash_table_are_all_counted_in_order(monkeypatch, connectors):
+    # All pairs of these words fall in one shard, which has too few slots for them.
+    monkeypatch.setattr(candidates, "BLOCK_TOKENS", 4000)
+    words = [f"w{n}" for n in range(800)]
+    sentence = np.random.default_rng(0).choice([*words[::4], "w1"], 20_000).tolist()
+    sentences = [*([word] for word in words), sentence]
+    places = [at for at, word in enumerate(sentence) if word not in connectors]
+    expected = Counter("_".join(sentence[start : last + 1]) for start, last in pairwise(places))
+    vocab = Phrases(sentences, connector_words=connectors).vocab
+    assert [item for item in vocab.items() if "_" in item[0]] == list(expected.items())
+
+
+@settings(max_examples=60)
+@given(
+    corpus=corpora, batch_bytes=st.integers(1, 40), longest=st.integers(1, 12), end=st.sampled_from("\n\r")
+)
+def test_a_file_is_joined_in_batches_as_its_sentences_would_be(corpus, batch_bytes, longest, end):
+    text = end.join(map(" ".join, corpus)).encode()
+    frozen = Phrases(corpus, 1, 0.1).freeze()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text_files, "BLOCK_BYTES", 5)
+        patch.setattr(batches, "BATCH_BYTES", batch_bytes)
+        uncut = LineSentence(io.BytesIO(text))
+        uncut.max_sentence_length = None
+        for lines in uncut, LineSentence(io.BytesIO(text), longest), Text8Corpus(io.BytesIO(text), longest):
+            assert list(frozen[lines]) == [frozen[sentence] for sentence in lines]
+
+
+def test_joining_a_file_reads_ahead_one_batch_and_names_the_place_of_bad_bytes(monkeypatch):
+    monkeypatch.setattr(text_files, "BLOCK_BYTES", 16)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 32)
+    lines = LineSentence(io.BytesIO(b"new york\n" * 100 + b"caf\xe9\n"))
+    joined = iter(Phrases(SENTENCES, threshold=0.5).freeze()[lines])
+    assert next(joined) == ["new_york"]
+    with pytest.raises(ValueError, match="at byte 903"):
+        list(joined)
 
 
 class OnlyBanks(Phrases):

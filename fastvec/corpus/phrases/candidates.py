@@ -1,10 +1,13 @@
 """The candidate phrases of a corpus, found on its ids. Only distinct ones are ever spelled out."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
+from fastvec.core.arrays import Records
 from fastvec.corpus.blocks import Spellings, Stretch
 from fastvec.corpus.counts import WordCounts
+from fastvec.corpus.phrases.sieve import Sieve, hash_strings
 from fastvec.corpus.phrases.spans import Spans, find_spans
 from fastvec.corpus.runs import DistinctRuns, Speller
 
@@ -24,20 +27,28 @@ class CandidateFinder:
     """Finds the candidates in stretches of one corpus, on any number of threads."""
 
     def __init__(self, word_counts: WordCounts, connectors: Iterable[str], delimiter: str) -> None:
-        self._speller = Speller(word_counts, delimiter, "phrases are made of")
+        self.speller = Speller(word_counts, delimiter, "phrases are made of")
         self.table = word_counts.table
-        self.words: Spellings = self._speller.words
+        self.words: Spellings = self.speller.words
         self.is_connector = word_counts.places_in(connectors) >= 0
 
-    def find(self, stretch: Stretch) -> Candidates:
-        """Find each two words that have only connector words between them."""
-        spans = find_spans(stretch, self.is_connector.view("u1"))
-        return Candidates(spans, self._speller.spell_distinct(stretch.ids, spans.starts, spans.stops))
+    @cached_property
+    def _word_hashes(self) -> Records:
+        return hash_strings(self.words)
+
+    def find(self, stretch: Stretch, sieve: Sieve | None = None) -> Candidates:
+        """Find each two words that have only connector words between them, and that pass the `sieve`."""
+        is_connector = self.is_connector.view("u1")
+        if sieve is None:
+            spans = find_spans(stretch, is_connector)
+        else:
+            spans = sieve.find_spans(stretch, is_connector, self._word_hashes)
+        return Candidates(spans, self.speller.spell_distinct(stretch.ids, spans.starts, spans.stops))
 
 
-def places_to_cut(stretch: Stretch) -> range:
-    """Return about where to cut a stretch of `BLOCK_TOKENS`. All places lie within its last sentence."""
-    return range(BLOCK_TOKENS, len(stretch.ids) - BLOCK_TOKENS, BLOCK_TOKENS)
+def places_to_cut(stretch: Stretch, tokens: int) -> range:
+    """Return about where to cut one of a corpus's `stretches(tokens)`. All lie within its last sentence."""
+    return range(tokens, len(stretch.ids) - tokens, tokens)
 
 
 def tokens_from(stretch: Stretch, place: int) -> Stretch:

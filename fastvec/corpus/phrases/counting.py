@@ -2,23 +2,29 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from fastvec.core.arrays import Longs, make_room
+from fastvec.core.arrays import Ids, Longs, make_room
 from fastvec.core.limits import usable_cores
-from fastvec.core.threads import ordered_map
+from fastvec.core.threads import ordered_map, share_out
 from fastvec.core.transactions import NO_COMMITS, Transaction
 from fastvec.corpus.blocks import Spellings, Stretch
 from fastvec.corpus.counts import threshold_for
 from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.phrases import candidates
 from fastvec.corpus.phrases.candidates import CandidateFinder, places_to_cut, tokens_from
+from fastvec.corpus.phrases.tallies import tallied_spans, tally_spans
 from fastvec.corpus.table import WordTable
 from fastvec.corpus.tokens import TokenCodec
 
 MOST_THREADS = 4
+# Equal candidates are added up among so many blocks, which takes about 10 bytes a token.
+BLOCKS_AT_ONCE = 16
+# The candidates that start within so many tokens are spelled out together.
+SPELLED_TOKENS = 1 << 17
 # Readers wait while this many entries are added.
 ENTRIES_AT_ONCE = 1 << 16
 
@@ -66,6 +72,8 @@ class PhraseCounts(Mapping[str, int]):
     def entries(self, min_count: float = 0) -> Counted:
         """Copy out the entries that have at least this count."""
         with NO_COMMITS:
+            if min_count <= 0 and self.size == len(self.table):
+                return Counted(self.table.spellings(), self.counts[: self.size].copy())
             ids = np.flatnonzero(self.counts[: self.size] >= min_count)
             return Counted(self.table.spellings(ids), self.counts[ids])
 
@@ -77,8 +85,14 @@ class PhraseCounts(Mapping[str, int]):
                 return np.zeros(len(ids), np.int64)
             return np.where(ids >= 0, self.counts[ids], 0)
 
+    def expect(self, entries: int) -> None:
+        """Make room for this many entries in all, before `add` brings them."""
+        self.table.reserve(entries)
+        make_room(self.counts, entries)
+
     def add(self, counted: Counted) -> None:
         """Add counts at once. That is only for an instance which no other thread can see yet."""
+        self.expect(len(counted.counts))
         ids = self.table.add(counted.spellings)
         self.size = len(self.table)
         make_room(self.counts, self.size)
@@ -131,12 +145,12 @@ class PhraseCounts(Mapping[str, int]):
         return max(result.pruned_below, more.pruned_below)
 
 
-def _countable_stretches(corpus: Corpus, finder: CandidateFinder) -> Iterator[Stretch]:
+def _countable_stretches(corpus: Corpus, finder: CandidateFinder, tokens: int) -> Iterator[Stretch]:
     """Cut very long sentences at a word, which both parts then have, so that no candidate is lost."""
-    for stretch in corpus.stretches(candidates.BLOCK_TOKENS):
+    for stretch in corpus.stretches(tokens):
         start = 0
         sentence_ends = stretch.sentence_ends[:-1]
-        for place in places_to_cut(stretch):
+        for place in places_to_cut(stretch, tokens):
             words = np.flatnonzero(~finder.is_connector[tokens_from(stretch, place).ids])
             if len(words):
                 shared_word = place + int(words[0])
@@ -146,20 +160,40 @@ def _countable_stretches(corpus: Corpus, finder: CandidateFinder) -> Iterator[St
         yield Stretch(stretch.ids[start:], sentence_ends)
 
 
+def _tallies(stretch: Stretch, finder: CandidateFinder) -> Ids:
+    """Count the candidates of a stretch, each at the token where it first starts."""
+    tallies = np.zeros(len(stretch.ids), np.int32)
+    # Not by the number of cores, on which pruning would then depend.
+    shards = MOST_THREADS if len(stretch.ids) > candidates.BLOCK_TOKENS else 1
+    share_out(partial(tally_spans, stretch, finder.is_connector.view("u1"), tallies, shards), range(shards))
+    return tallies
+
+
+def _spell_tallied(finder: CandidateFinder, ids: Ids, tallies: Ids, start: int) -> Counted:
+    """Spell out the candidates that have a tally among the `SPELLED_TOKENS` from `start` on."""
+    ids = ids[start:]
+    tallies = tallies[start : start + SPELLED_TOKENS]
+    spans = tallied_spans(ids, finder.is_connector.view("u1"), tallies)
+    return Counted(
+        finder.speller.spell(ids, spans.starts, spans.stops), tallies[spans.starts].astype(np.int64)
+    )
+
+
 def count_phrases(corpus: Corpus, connectors: Iterable[str], delimiter: str, most: int) -> PhraseCounts:
     """Count a corpus's words, other than `connectors`, and its candidates. Keeps at most `most` entries."""
     finder = CandidateFinder(corpus.word_counts, connectors, delimiter)
-
-    def count(stretch: Stretch) -> Counted:
-        distinct = finder.find(stretch).distinct
-        return Counted(distinct.spellings, np.bincount(distinct.numbers, minlength=len(distinct.first_ids)))
-
     vocab = PhraseCounts()
     is_word = ~finder.is_connector
     vocab.add(Counted(finder.words.at(is_word), corpus.counts[is_word]))
-    threads = min(usable_cores(), MOST_THREADS) if corpus.token_count > candidates.BLOCK_TOKENS else 1
-    with closing(ordered_map(count, _countable_stretches(corpus, finder), threads)) as blocks:
-        for counted in blocks:
-            vocab.add(counted)
-            vocab = vocab.within(most)
+    threads = min(usable_cores(), MOST_THREADS) if corpus.token_count > SPELLED_TOKENS else 1
+    # A low `most` asks for little memory.
+    blocks_at_once = min(most // (2 * candidates.BLOCK_TOKENS) + 1, BLOCKS_AT_ONCE)
+    for stretch in _countable_stretches(corpus, finder, blocks_at_once * candidates.BLOCK_TOKENS):
+        tallies = _tallies(stretch, finder)
+        vocab.expect(len(finder.is_connector) + int(np.count_nonzero(tallies)))
+        spell = partial(_spell_tallied, finder, stretch.ids, tallies)
+        with closing(ordered_map(spell, range(0, len(tallies), SPELLED_TOKENS), threads)) as parts:
+            for counted in parts:
+                vocab.add(counted)
+        vocab = vocab.within(most)
     return vocab

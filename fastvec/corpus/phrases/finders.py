@@ -1,7 +1,7 @@
 """Finds words that go together, such as new_york, with gensim's interface and scores."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import TypeAlias
 
@@ -15,7 +15,7 @@ from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.inputs import checked_sentences
 from fastvec.corpus.phrases.base import CandidateScorer, PhraseFinder, Scored
 from fastvec.corpus.phrases.counting import Counted, PhraseCounts, count_phrases
-from fastvec.corpus.phrases.frozen import Accepted, FrozenPhrases, best_scores
+from fastvec.corpus.phrases.frozen import Accepted, FrozenPhrases, PairScores
 from fastvec.corpus.phrases.joining import BatchScorer, Scores
 from fastvec.corpus.phrases.scoring import SCORERS, Scorer, npmi_scorer, original_scorer, scorer_for
 from fastvec.corpus.phrases.splits import Splits, find_splits
@@ -37,6 +37,9 @@ __all__ = [
 
 #: Takes the counts of two words and of their pair, and gives the score, or None if that is no phrase.
 CountScorer: TypeAlias = Callable[[int, int, int], float | None]
+
+# Far more than the relative error of a score in floating point.
+ROUNDING_MARGIN = 1e-9
 
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
@@ -186,6 +189,14 @@ class Phrases(PhraseFinder, kind="Phrases"):
 
         return score_counts
 
+    def _may_pass(self, first: Longs, last: Longs, together: Longs) -> Longs:
+        """List the pairs that are worth scoring one by one. For the default scorer, arrays rule out most."""
+        if self.scoring is not original_scorer or self.threshold <= 0:
+            return np.arange(len(together))
+        chance = np.maximum(first.astype(np.float64) * last, 1)
+        estimates = (together - self.min_count) / chance * self.vocab.size
+        return np.flatnonzero(estimates > self.threshold * (1 - ROUNDING_MARGIN))
+
     def _candidate_scorer(self) -> CandidateScorer:
         id_of = self.vocab.table.id_of
         count_at = self.vocab.counts.item
@@ -216,50 +227,64 @@ class Phrases(PhraseFinder, kind="Phrases"):
             useful = np.flatnonzero(together >= self._lowest_useful_count())
             first = self.vocab.counts_of(words.at(candidates.first_ids[useful]))
             last = self.vocab.counts_of(words.at(candidates.last_ids[useful]))
+            hopeful = self._may_pass(first, last, together[useful])
             score_counts = self._count_scorer()
+        scored = useful[hopeful]
         scores = np.full(len(together), np.nan)
-        scores[useful] = _score_each(score_counts, first, last, together[useful])
+        scores[scored] = _score_each(score_counts, first[hopeful], last[hopeful], together[scored])
         return scores
 
     def _batch_scorer(self, token_count: int) -> BatchScorer | None:
-        return None if self._is_customised() else self._score_batch
+        return None if self._is_customised() else BatchScorer(self._score_batch)
 
-    def _accepted_by_counts(self, splits: Splits) -> Iterator[Accepted]:
-        scores = _score_each(
-            self._count_scorer(), splits.first_words.counts, splits.last_words.counts, splits.phrases.counts
-        )
-        passed = ~np.isnan(scores)
+    def _accepted_by_counts(self, splits: Splits) -> Accepted:
+        first = splits.first_words.counts
+        last = splits.last_words.counts
+        together = splits.phrases.counts
+        hopeful = self._may_pass(first, last, together)
+        scores = np.full(len(together), np.nan)
+        scores[hopeful] = _score_each(self._count_scorer(), first[hopeful], last[hopeful], together[hopeful])
+        passed = np.flatnonzero(~np.isnan(scores))
         read = TokenCodec().read
-        needs_pair = passed & splits.is_ambiguous
-        first_words = read(splits.first_words.spellings.at(needs_pair))
-        last_words = read(splits.last_words.spellings.at(needs_pair))
-        pairs = zip(first_words, last_words, strict=True)
-        phrases = read(splits.phrases.spellings.at(passed))
-        for phrase, score, is_ambiguous in zip(
-            phrases, scores[passed].tolist(), splits.is_ambiguous[passed].tolist(), strict=True
-        ):
-            yield Accepted(phrase, phrase, score, next(pairs) if is_ambiguous else None)
+        best_scores = dict(
+            zip(read(splits.phrases.spellings.at(passed)), scores[passed].tolist(), strict=True)
+        )
 
-    def _accepted_by_subclass(self, splits: Splits) -> Iterator[Accepted]:
+        ambiguous = passed[splits.is_ambiguous[passed]]
+        parts = (splits.phrases, splits.first_words, splits.last_words)
+        spelled = [read(part.spellings.at(ambiguous)) for part in parts]
+        pair_scores: dict[str, PairScores] = {}
+        for phrase, word_a, word_b, score in zip(*spelled, scores[ambiguous].tolist(), strict=True):
+            pair_scores.setdefault(phrase, {})[word_a, word_b] = score
+            best_scores[phrase] = max(score, best_scores[phrase])
+        return Accepted(best_scores, pair_scores, respelled={})
+
+    def _accepted_by_subclass(self, splits: Splits) -> Accepted:
         parts = (splits.phrases, splits.first_words, splits.last_words)
         gap = len(self.delimiter)
+        accepted = Accepted(scores={}, pair_scores={}, respelled={})
         for joined, first, last in zip(*(TokenCodec().read(part.spellings) for part in parts), strict=True):
             middle = joined[len(first) + gap : len(joined) - len(last)]
             in_between = middle.split(self.delimiter)[:-1] if gap else list(filter(None, [middle]))
             phrase, score = self.score_candidate(first, last, in_between)
-            if phrase is not None and score is not None:
-                yield Accepted(joined, phrase, score, (first, last))
+            if phrase is None or score is None:
+                continue
+            accepted.scores[phrase] = max(score, accepted.scores.get(phrase, -math.inf))
+            accepted.pair_scores.setdefault(phrase, {})[first, last] = score
+            if phrase != joined:
+                accepted.respelled[joined] = phrase
+        return accepted
 
-    def _accepted(self) -> list[Accepted]:
-        """List each way in which counted words make a counted phrase."""
+    def _accepted(self) -> Accepted:
+        """Find each way in which counted words make a counted phrase."""
         with self._turns.lock:
             if self._overrides("score_candidate"):
                 splits = find_splits(self.vocab, 1, self.connector_words, self.delimiter)
-                return list(self._accepted_by_subclass(splits))
+                return self._accepted_by_subclass(splits)
             splits = find_splits(
                 self.vocab, self._lowest_useful_count(), self.connector_words, self.delimiter
             )
-            return list(self._accepted_by_counts(splits))
+            return self._accepted_by_counts(splits)
 
     def export_phrases(self) -> dict[str, float]:
         """List every phrase that the model would join in some sentence.
@@ -269,7 +294,7 @@ class Phrases(PhraseFinder, kind="Phrases"):
         dict
             The score of each phrase. If several pairs of words make it, that is the best of theirs.
         """
-        return best_scores(self._accepted())
+        return self._accepted().scores
 
     def freeze(self) -> FrozenPhrases:
         """Make a small model that joins the same phrases, but has no counts and cannot learn more.

@@ -12,6 +12,7 @@ from fastvec.corpus.blocks import Spellings
 from fastvec.corpus.phrases.base import CandidateScorer, PhraseFinder, Scored
 from fastvec.corpus.phrases.joining import BatchScorer, Scores
 from fastvec.corpus.phrases.scoring import Scorer
+from fastvec.corpus.phrases.sieve import Sieve
 from fastvec.corpus.runs import DistinctRuns
 from fastvec.corpus.table import WordTable
 from fastvec.corpus.tokens import TokenCodec
@@ -22,15 +23,14 @@ PairScores: TypeAlias = dict[tuple[str, str], float]
 
 
 class Accepted(NamedTuple):
-    """Two words, perhaps with connector words between them, that make a phrase."""
+    """The phrases that a model would join in some sentence."""
 
-    #: The words joined by the delimiter.
-    joined: str
-    #: What `score_candidate` makes of them. Only a subclass's can differ from `joined`.
-    phrase: str
-    score: float
-    #: The first and the last word, if other pairs would be joined to the same spelling.
-    pair: tuple[str, str] | None
+    #: For each phrase, the best score among the pairs of words that make it.
+    scores: dict[str, float]
+    #: The pairs of each phrase that other pairs would spell too, or that a subclass has scored.
+    pair_scores: dict[str, PairScores]
+    #: Words joined by the delimiter, and the other spelling that a subclass gives their phrase.
+    respelled: dict[str, str]
 
 
 class LiveModel(Protocol):
@@ -43,15 +43,7 @@ class LiveModel(Protocol):
     scoring: Scorer
     _source_files: tuple[str, ...]
 
-    def _accepted(self) -> list[Accepted]: ...
-
-
-def best_scores(accepted: Iterable[Accepted]) -> dict[str, float]:
-    """Give each phrase the best score among the pairs of words that make it."""
-    scores: dict[str, float] = {}
-    for found in accepted:
-        scores[found.phrase] = max(found.score, scores.get(found.phrase, -math.inf))
-    return scores
+    def _accepted(self) -> Accepted: ...
 
 
 class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
@@ -94,18 +86,18 @@ class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
         self._source_files = phrases_model._source_files
 
         accepted = phrases_model._accepted()
-        self.phrasegrams = best_scores(accepted)
-        self.pair_scores: dict[str, PairScores] = {}
-        for found in accepted:
-            if found.phrase != found.joined:
-                raise ValueError(
-                    f"score_candidate turns {found.joined!r} into {found.phrase!r}, which a frozen model "
-                    "cannot do. Use the model itself, or choose its delimiter."
-                )
-            if found.pair is not None:
-                self.pair_scores.setdefault(found.phrase, {})[found.pair] = found.score
-            if found.score <= self.threshold:  # A subclass may accept what the threshold would not.
-                self.threshold = max(math.nextafter(found.score, -math.inf), -sys.float_info.max)
+        if accepted.respelled:
+            joined, phrase = next(iter(accepted.respelled.items()))
+            raise ValueError(
+                f"score_candidate turns {joined!r} into {phrase!r}, which a frozen model "
+                "cannot do. Use the model itself, or choose its delimiter."
+            )
+        self.phrasegrams = accepted.scores
+        self.pair_scores = accepted.pair_scores
+        for pairs in self.pair_scores.values():
+            lowest = min(pairs.values())
+            if lowest <= self.threshold:  # A subclass may accept what the threshold would not.
+                self.threshold = max(math.nextafter(lowest, -math.inf), -sys.float_info.max)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<{len(self.phrasegrams)} phrases, threshold={self.threshold}>"
@@ -132,7 +124,8 @@ class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
         if self._is_customised() or token_count < len(self.phrasegrams) // 4:
             return None
         phrasegrams = self.phrasegrams.copy()
-        table = WordTable(TokenCodec().spell(phrasegrams))
+        spellings = TokenCodec().spell(phrasegrams)
+        table = WordTable(spellings)
         # The last entries are for the id -1.
         phrase_scores = np.array([*phrasegrams.values(), -math.inf], np.float64)
         is_ambiguous = np.array([*map(self.pair_scores.__contains__, phrasegrams), False])
@@ -148,7 +141,7 @@ class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
             scores[ambiguous] = list(map(self._score_of_pair, phrases, first_words, last_words))
             return np.where(scores > self.threshold, scores, np.nan)
 
-        return score_batch
+        return BatchScorer(score_batch, Sieve(spellings, self.delimiter.encode()))
 
     def _restricted_to(self, keys: Iterable[str]) -> Self:
         """Keep only the phrases that are one of `keys` or a part of one. Returns itself if all are."""

@@ -2,28 +2,37 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastvec.corpus.batches import batches_of
 from fastvec.corpus.blocks import Spellings, Stretch, TokenBlock, Tokens
 from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.phrases import candidates
 from fastvec.corpus.phrases.candidates import CandidateFinder, places_to_cut, tokens_from
+from fastvec.corpus.phrases.sieve import Sieve
 from fastvec.corpus.phrases.spans import replace_spans
 from fastvec.corpus.runs import DistinctRuns
-from fastvec.corpus.sources import Derived, Encoded, Source
+from fastvec.corpus.sources import Derived, Encoded, Presplit, Source
 from fastvec.corpus.splitting import BLOCK_TOKENS, blocks_of
 from fastvec.corpus.table import renumber
 from fastvec.corpus.tokens import TokenCodec, token_lists, tokens_of
 
-BATCH_SENTENCES = 1 << 15
+# A sieve leaves few candidates to a block, so smaller blocks cost little, and keep more threads busy.
+SIFTED_BLOCKS_PER_BLOCK = 4
 
 Scores: TypeAlias = NDArray[np.float64]
-#: Takes a corpus's words and some candidates, and scores each candidate, with NaN if it is no phrase.
-BatchScorer: TypeAlias = Callable[[Spellings, DistinctRuns], Scores]
+
+
+class BatchScorer(NamedTuple):
+    """Scores many candidates at once."""
+
+    #: Takes a corpus's words and some candidates, and scores each candidate, with NaN if it is no phrase.
+    score: Callable[[Spellings, DistinctRuns], Scores]
+    #: Passes all candidates that may be phrases, where those are known beforehand.
+    sieve: Sieve | None = None
 
 
 class Finder(Protocol):
@@ -50,14 +59,20 @@ class Phrased(Derived):
 
     def blocks(self, corpus: Encoded) -> Iterator[TokenBlock]:
         """Yield the sentences with their phrases joined."""
-        score = self._finder._batch_scorer(len(corpus.ids))
-        if score is None:
+        scorer = self._finder._batch_scorer(len(corpus.ids))
+        if scorer is None:
             return blocks_of(map(self._join_sentence, _sentences_of(corpus)), TokenCodec())
+        return self._scored_blocks(corpus, scorer)
+
+    def _scored_blocks(self, corpus: Encoded, scorer: BatchScorer) -> Iterator[TokenBlock]:
         finder = CandidateFinder(corpus.word_counts, self._finder.connector_words, self._finder.delimiter)
+        tokens = candidates.BLOCK_TOKENS
+        if scorer.sieve is not None:
+            tokens = max(tokens // SIFTED_BLOCKS_PER_BLOCK, 1)
         return (
-            TokenBlock(partial(self._join_stretch, part, finder, score))
-            for stretch in corpus.stretches(candidates.BLOCK_TOKENS)
-            for part in stretch.cut_at(_gaps_between_phrases(stretch, finder, score))
+            TokenBlock(partial(self._join_stretch, part, finder, scorer))
+            for stretch in corpus.stretches(tokens)
+            for part in stretch.cut_at(_gaps_between_phrases(stretch, tokens, finder, scorer))
         )
 
     def _join_sentence(self, sentence: list[str]) -> list[str]:
@@ -66,9 +81,9 @@ class Phrased(Derived):
             self.found.update((token, score) for token, score in analyzed if score is not None)
         return [token for token, _ in analyzed]
 
-    def _join_stretch(self, stretch: Stretch, finder: CandidateFinder, score: BatchScorer) -> Tokens:
-        spans, distinct = finder.find(stretch)
-        scores = score(finder.words, distinct)
+    def _join_stretch(self, stretch: Stretch, finder: CandidateFinder, scorer: BatchScorer) -> Tokens:
+        spans, distinct = finder.find(stretch, scorer.sieve)
+        scores = scorer.score(finder.words, distinct)
 
         # For now, a phrase has an id beyond those of the corpus's words.
         word_count = len(finder.words.bounds)
@@ -96,10 +111,13 @@ class Phrased(Derived):
         if isinstance(self.source, Corpus):
             yield from Corpus(self)
             return
-        # A generator, because a class that is its own iterator may rewind each time it is looped over.
-        sentences = (sentence for sentence in self.source)  # type: ignore[union-attr]
-        while len(batch := Corpus(islice(sentences, BATCH_SENTENCES))):
-            yield from Corpus(Phrased(batch, self._finder))
+        scorer = None
+        for batch in batches_of(self.source):  # type: ignore[arg-type]
+            scorer = scorer or self._finder._batch_scorer(batch.token_count)
+            if scorer is None:
+                yield from map(self._join_sentence, batch)
+            else:
+                yield from Corpus(Presplit(self._scored_blocks(batch, scorer)))
 
     def __len__(self) -> int:
         return len(self.source)  # type: ignore[arg-type]
@@ -114,10 +132,12 @@ def _sentences_of(corpus: Encoded) -> Iterator[list[str]]:
         yield from token_lists(stretch, words)
 
 
-def _gaps_between_phrases(stretch: Stretch, finder: CandidateFinder, score: BatchScorer) -> Iterator[int]:
+def _gaps_between_phrases(
+    stretch: Stretch, tokens: int, finder: CandidateFinder, scorer: BatchScorer
+) -> Iterator[int]:
     """Yield places at which to cut a very long sentence: before a word that does not end a phrase."""
-    for place in places_to_cut(stretch):
+    for place in places_to_cut(stretch, tokens):
         spans, distinct = finder.find(tokens_from(stretch, place))
-        unjoined = np.flatnonzero(np.isnan(score(finder.words, distinct))[distinct.numbers])
+        unjoined = np.flatnonzero(np.isnan(scorer.score(finder.words, distinct))[distinct.numbers])
         if len(unjoined):
             yield place + int(spans.stops[unjoined[0]]) - 1
