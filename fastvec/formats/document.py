@@ -1,7 +1,8 @@
 """An object as the JSON document of fastvec's format, with its arrays set apart.
 
 None, booleans, numbers, strings and lists stand for themselves. Any other value becomes a JSON object
-with one tag, such as {"tuple": [1, 2]}.
+with one tag, such as {"tuple": [1, 2]}. Fields and the members of sets are sorted, so that equal objects
+give the same bytes in every process.
 """
 
 import json
@@ -50,7 +51,7 @@ class _Encoder:
             case tuple():
                 return {"tuple": self._items(value, place, depth)}
             case set() | frozenset():
-                return {"set": self._items(value, place, depth)}
+                return {"set": sorted(self._items(value, place, depth), key=json.dumps)}
             case dict():
                 return self._dict(value, place, depth)
             case np.ndarray() if tensors.can_hold(value.dtype) and not hasattr(value, "mask"):
@@ -68,9 +69,9 @@ class _Encoder:
 
     def _object(self, saved: Saved, place: str, depth: int) -> object:
         prefix = f"{place}." if place else ""
-        fields = [
-            [name, self.encode(value, prefix + name, depth + 1)] for name, value in saved.fields.items()
-        ]
+        # By name, since the order of an object's attributes depends on how it came to be.
+        names = sorted(saved.fields)
+        fields = [[name, self.encode(saved.fields[name], prefix + name, depth + 1)] for name in names]
         return {"object": [saved.kind, fields]}
 
     def _dict(self, mapping: dict[object, object], place: str, depth: int) -> object:
