@@ -1,7 +1,7 @@
 """The .bin files of Facebook's fastText: settings, a dictionary, an input matrix and an output matrix."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -240,14 +240,18 @@ def read(
     return Saved("FastText", fields | {"wv": vectors, "corpus_total_words": dictionary.tokens})
 
 
-def _write_matrix(file: IO[bytes], parts: Sequence[np.ndarray], rows: int, columns: int) -> None:
-    if sum(map(len, parts)) != rows or any(part.size != len(part) * columns for part in parts):
-        shapes = " and ".join(str(part.shape) for part in parts)
-        raise ValueError(f"fastText's format needs a matrix of shape ({rows}, {columns}), not {shapes}")
+def _write_matrix(file: IO[bytes], parts: Iterable[np.ndarray], rows: int, columns: int) -> None:
+    needed = f"fastText's format needs a matrix of shape ({rows}, {columns})"
     is_quantized = False
     file.write(struct.pack("<?2q", is_quantized, rows, columns))
+    written = 0
     for part in parts:
+        if part.size != len(part) * columns:
+            raise ValueError(f"{needed}, not one with a part of shape {part.shape}")
         write_array(file, part, "<f4")
+        written += len(part)
+    if written != rows:
+        raise ValueError(f"{needed}, not ({written}, {columns})")
 
 
 def write(
@@ -256,7 +260,8 @@ def write(
     words: Sequence[bytes],
     counts: Sequence[int],
     tokens: int,
-    matrices: Sequence[np.ndarray],
+    input_parts: Iterable[np.ndarray],
+    output_matrix: np.ndarray,
 ) -> None:
     """Write a model that fastText loads.
 
@@ -270,10 +275,11 @@ def write(
         The encoded words, and how often each occurred.
     tokens : int
         The length of the corpus.
-    matrices : sequence of three arrays
-        The words' own rows, the n-grams' rows and the output matrix.
+    input_parts : iterable of arrays
+        The words' own rows and then those of all buckets, in any number of parts.
+    output_matrix : array
+        A row for each word.
     """
-    word_rows, ngram_rows, output_matrix = matrices
     for word in words:
         if b"\0" in word or len(word) > LONGEST_WORD_BYTES:
             raise ValueError(
@@ -287,6 +293,6 @@ def write(
     label_count = 0
     file.write(struct.pack("<3i2q", len(words), len(words), label_count, tokens, NOT_PRUNED))
     file.write(b"".join(word + WORD_END.pack(count) for word, count in zip(words, counts, strict=True)))
-    _write_matrix(file, [word_rows, ngram_rows], len(words) + given.bucket, given.vector_size)
+    _write_matrix(file, input_parts, len(words) + given.bucket, given.vector_size)
     output_parts = _with_root_at_other_end(output_matrix) if given.loss == HIERARCHICAL else [output_matrix]
     _write_matrix(file, output_parts, len(words), given.vector_size)

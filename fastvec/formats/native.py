@@ -18,7 +18,8 @@ from fastvec.io.writing import replacing
 
 __all__ = ["VERSION", "has_mark", "read", "save", "write"]
 
-VERSION = 1
+#: That of the files that are written. All earlier ones open too.
+VERSION = 2
 
 
 def _layout_checksum(entries: list[tensors.Entry]) -> int:
@@ -53,9 +54,9 @@ def _check_origin(metadata: dict[str, str], name: str) -> None:
     if metadata.get("format") != "fastvec":
         raise DamagedFileError(f"{name} is not a vector file: it holds another program's tensors")
     version = int(metadata["version"])
-    if version != VERSION:
+    if not 1 <= version <= VERSION:
         raise ValueError(
-            f"it has format version {version}, and this release reads {VERSION}. Upgrade fastvec"
+            f"it has format version {version}, and this release reads 1 to {VERSION}. Upgrade fastvec"
         )
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import cast
 
 from fastvec.corpus import Corpus
@@ -44,7 +45,7 @@ class FastText(Word2Vec, kind="FastText"):
     min_n, max_n : int
         The characters in the shortest and in the longest n-gram. A `max_n` below `min_n` turns them off.
     bucket : int
-        The number of rows that n-grams are hashed into.
+        The number of rows that n-grams are hashed into. Only those of the vocabulary take memory.
     word_ngrams : int
         Must be 1. To join words, use `Phrases`.
     sg : {0, 1}
@@ -352,7 +353,7 @@ def save_facebook_model(
     Raises
     ------
     ValueError
-        If a key is not text, or holds NUL.
+        If a key is not text or holds NUL, or if `wv.buckets_word` was edited.
     OSError
         If the file cannot be written.
     """
@@ -366,6 +367,8 @@ def save_facebook_model(
         model.weights.follow_edits()
         _, parameters = model.next_run()
         wv.check_trained()
+        if wv._ngrams_of_keys().is_edited():
+            raise ValueError("fastText's format cannot hold an edited buckets_word: it hashes every word")
         arguments = facebook.Arguments(
             vector_size=model.vector_size,
             window=model.window,
@@ -382,8 +385,9 @@ def save_facebook_model(
             sample=model.sample or 0,
         )
         words = [key.encode(encoding) for key in wv.index_to_key]
-        matrices = [wv.vectors_vocab, wv.vectors_ngrams, model.syn1 if model.hs else model.syn1neg]
-        size = sum(matrix.nbytes for matrix in matrices)
+        input_parts = chain([wv.vectors_vocab], wv._ngram_table.pieces())
+        output_matrix = model.syn1 if model.hs else model.syn1neg
+        size = 4 * (2 * len(wv) + wv.bucket) * wv.vector_size
+        counts, tokens = parameters.counts.tolist(), model.corpus_total_words or 0
         with replacing(path, model._source_files, size) as file:
-            tokens = model.corpus_total_words or 0
-            facebook.write(file, arguments, words, parameters.counts.tolist(), tokens, matrices)
+            facebook.write(file, arguments, words, counts, tokens, input_parts, output_matrix)

@@ -102,14 +102,15 @@ def attribute_that_holds(dtype: np.dtype, column: np.ndarray | None, length: int
     return writable(column)
 
 
-def reorder(transaction: Transaction, table: KeyedRows, rows: Longs) -> None:
-    """Put the keys, with all that belongs to them, in the order of `rows`."""
+def reorder(transaction: Transaction, table: KeyedRows, rows: Longs) -> list[Hashable]:
+    """Put the keys, with all that belongs to them, in the order of `rows`. Returns their new list."""
     keys = [table.index_to_key[row] for row in rows.tolist()]
     expandos = {name: values[rows] for name, values in fitted_expandos(table, len(keys)).items()}
     transaction.set(table, index_to_key=keys, key_to_index=index_of(keys), expandos=expandos)
     per_row_locks = [name for name in table._lock_names if len(getattr(table, name)) > 1]
     for name in (*table._matrix_names, *per_row_locks):
         transaction.set(table, **{name: getattr(table, name)[rows]})
+    return keys
 
 
 def with_locks(locks: ArrayLike, length: int, rows: np.ndarray, factor: float) -> np.ndarray:

@@ -1184,8 +1184,8 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
             self._reorder(transaction, np.argsort(self.expandos["count"], kind="stable")[::-1])
             transaction.commit()
 
-    def _reorder(self, transaction: Transaction, rows: Longs) -> None:
-        editing.reorder(transaction, self, rows)
+    def _reorder(self, transaction: Transaction, rows: Longs) -> list[Hashable]:
+        return editing.reorder(transaction, self, rows)
 
     def _lock_rows(self, transaction: Transaction, rows: Longs, factor: float) -> None:
         """Scale what training does to these rows by `factor`."""

@@ -1,5 +1,6 @@
 from fastvec.core.arrays import Floats, Ids, Longs
 
+def word_buckets(word: bytes | None, shortest: int, longest: int, buckets: int) -> Ids: ...
 def ngram_buckets(
     words: list[bytes | None], shortest: int, longest: int, buckets: int
 ) -> tuple[Longs, Ids]: ...

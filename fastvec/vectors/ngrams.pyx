@@ -52,9 +52,22 @@ cdef int64_t hash_word(
     return count
 
 
+cdef bytes marked_word(object word, int32_t buckets):
+    return b"" if word is None or buckets <= 0 else b"<%b>" % word
+
+
+def word_buckets(word, int shortest, int longest, int32_t buckets):
+    """Return the buckets of one word, with less overhead than `ngram_buckets` has."""
+    cdef bytes text = marked_word(word, buckets)
+    result = np.empty(hash_word(text, len(text), shortest, longest, 1, NULL), np.int32)
+    cdef int32_t[::1] out = result
+    hash_word(text, len(text), shortest, longest, buckets, &out[0])
+    return result
+
+
 def ngram_buckets(list words, int shortest, int longest, int32_t buckets):
     """Return (starts, buckets): word i has buckets[starts[i]:starts[i + 1]]. A word is bytes, or None."""
-    marked = [b"" if word is None or buckets <= 0 else b"<%b>" % word for word in words]
+    marked = [marked_word(word, buckets) for word in words]
     all_starts = np.zeros(len(words) + 1, np.int64)
     cdef int64_t[::1] starts = all_starts
     cdef int64_t i

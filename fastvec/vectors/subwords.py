@@ -1,7 +1,7 @@
 """Vectors made of character n-grams, which exist for any word."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -23,44 +23,14 @@ from fastvec.formats.saveable import Fields
 from fastvec.vectors.edit_tracking import EditTracker
 from fastvec.vectors.editing import with_locks
 from fastvec.vectors.keyed import KeyedVectors
-from fastvec.vectors.ngrams import add_rows, ngram_buckets
+from fastvec.vectors.ngram_lists import Hashing, KeyNgrams, NgramLists
+from fastvec.vectors.ngram_tables import FullTable, NgramTable, Shape, restored_table
+from fastvec.vectors.ngrams import add_rows
 
-# fastText gives its end of a sentence no n-grams.
-SENTENCE_END = b"</s>"
 LONGEST_NGRAM = 100
 MOST_BUCKETS = 2**30
 #: In characters. A word has about four n-grams for each, and every one is a row to fetch.
 LONGEST_WORD = 10_000
-
-
-class NgramRows(NamedTuple):
-    """Word i has the rows `rows[starts[i]:starts[i + 1]]` of the matrix of n-grams."""
-
-    starts: Longs
-    rows: Ids
-
-    def followed_by(self, more: "NgramRows") -> "NgramRows":
-        """Append the n-grams of further words."""
-        starts = np.concatenate([self.starts, self.starts[-1] + more.starts[1:]])
-        return NgramRows(starts, np.concatenate([self.rows, more.rows]))
-
-
-class _Hashing(NamedTuple):
-    min_n: int
-    max_n: int
-    bucket: int
-
-    def ngrams_of(self, words: Iterable[Hashable]) -> NgramRows:
-        """Hash the n-grams of each word. A key that is not text has none."""
-        spelled = (word.encode("utf-8", "surrogatepass") if isinstance(word, str) else word for word in words)
-        usable = [word if isinstance(word, bytes) and word != SENTENCE_END else None for word in spelled]
-        return NgramRows(*ngram_buckets(usable, self.min_n, self.max_n, self.bucket))
-
-
-class _CachedNgrams(NamedTuple):
-    keys: list[Hashable]
-    hashing: _Hashing
-    ngrams: NgramRows
 
 
 def check_word_lengths(words: Iterable[Hashable]) -> None:
@@ -90,7 +60,7 @@ def ft_ngram_hashes(word: str, minn: int, maxn: int, num_buckets: int) -> list[i
     list of int
         The rows of `vectors_ngrams` that make up the word.
     """
-    return list(_Hashing(minn, maxn, num_buckets).ngrams_of([word]).rows.tolist())
+    return list(Hashing(minn, maxn, num_buckets).buckets_of(word).tolist())
 
 
 class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
@@ -99,6 +69,9 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
     A key's vector is the mean of its own row and the rows of its n-grams. Any other word's vector is the
     mean of its n-grams' rows, or zeros if it is too short to have one. An edit to `vectors` is carried
     into the key's own row, so it survives training and export.
+
+    Only the n-grams of the keys take memory. Every other bucket still has its small random starting values,
+    which are computed when a word needs them.
 
     Parameters
     ----------
@@ -117,10 +90,9 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
     ----------
     vectors_vocab : ndarray of shape (keys, vector_size)
         Each key's own row.
-    vectors_ngrams : ndarray of shape (bucket, vector_size)
-        The rows of the n-grams.
     vectors_vocab_lockf, vectors_ngrams_lockf : ndarray
-        Factors on the changes that training makes to those: one for all rows, or one for each.
+        Factors on the changes that training makes to `vectors_vocab` and `vectors_ngrams`: one for all rows,
+        or one for each.
     """
 
     #: N-grams are always hashed as fastText does it.
@@ -129,7 +101,8 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
     _matrix_names = ("vectors", "vectors_vocab")
     _lock_names = ("vectors_lockf", "vectors_vocab_lockf")
     _edits: EditTracker
-    _cached_ngrams: _CachedNgrams | None = None
+    _ngram_table: NgramTable
+    _key_ngrams: KeyNgrams | None = None
 
     def __init__(
         self,
@@ -146,8 +119,8 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
         self.bucket = bucket
         self._check_ngram_settings()
         self.vectors_vocab = np.zeros((0, self.vector_size), np.float32)
-        # Filled along with the first vocabulary, since it may take gigabytes.
-        self.vectors_ngrams = np.zeros((0, self.vector_size), np.float32)
+        # Set along with the first vocabulary, which brings the seed.
+        self._ngram_table = FullTable(np.zeros((0, self.vector_size), np.float32))
         self.vectors_vocab_lockf = np.ones(1, np.float32)
         self.vectors_ngrams_lockf = np.ones(1, np.float32)
         self._edits = EditTracker(self.vectors)
@@ -159,72 +132,121 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
 
     def _check_shapes(self) -> None:
         super()._check_shapes()
-        own, ngrams = np.shape(self.vectors_vocab), np.shape(self.vectors_ngrams)
+        own, ngrams = np.shape(self.vectors_vocab), np.shape(self._ngram_table.matrix)
         if own != self.vectors.shape or ngrams[1:] != (self.vector_size,):
             raise ValueError(
                 f"vectors has shape {self.vectors.shape}, but vectors_vocab {own} and vectors_ngrams {ngrams}"
             )
 
-    def _hashing(self) -> _Hashing:
-        return _Hashing(self.min_n, self.max_n, self.bucket)
+    def _hashing(self) -> Hashing:
+        return Hashing(self.min_n, self.max_n, self.bucket)
 
-    def _ngrams_of_keys(self) -> NgramRows:
-        """Hash each key's n-grams, or only those of the keys that were added since the last call."""
-        keys, cached = self.index_to_key, self._cached_ngrams
-        if cached and cached.keys is keys and cached.hashing == self._hashing():
-            hashed = len(cached.ngrams.starts) - 1
-            if hashed == len(keys):
-                return cached.ngrams
-            if hashed < len(keys):
-                ngrams = cached.ngrams.followed_by(cached.hashing.ngrams_of(keys[hashed:]))
-                self._cached_ngrams = cached._replace(ngrams=ngrams)
-                return ngrams
-        self._check_ngram_settings()
-        ngrams = self._hashing().ngrams_of(keys)
-        self._cached_ngrams = _CachedNgrams(keys, self._hashing(), ngrams)
-        return ngrams
+    def _table_shape(self) -> Shape:
+        return self.bucket, self.vector_size
 
     @property
-    def buckets_word(self) -> list[Ids]:
-        """For each key, the rows of `vectors_ngrams` that are part of its vector."""
-        starts, rows = self._ngrams_of_keys()
-        return np.split(rows, starts[1:-1])
+    def vectors_ngrams(self) -> Floats:
+        """The rows of all n-grams, of shape (bucket, vector_size). They may be edited, or replaced.
 
-    def _ngram_matrix(self) -> Floats:
-        return readable("vectors_ngrams", self.vectors_ngrams, (self.bucket, self.vector_size))
+        The first use builds this matrix, and the vectors keep it from then on: 800 MB at the default sizes.
+        """
+        if not isinstance(self._ngram_table, FullTable):
+            with self._turns.lock:
+                self._ngram_table = self._ngram_table.in_full()
+        return self._ngram_table.matrix
 
-    def _compose(self, own_rows: Floats, ngrams: NgramRows, out: Floats) -> None:
-        """Fill `out` with the mean of each word's own row and its n-grams' rows."""
-        # Before the first vocabulary there is no matrix of n-grams, and they count as zeros.
-        matrix = self._ngram_matrix() if len(self.vectors_ngrams) else None
+    @vectors_ngrams.setter
+    def vectors_ngrams(self, matrix: Floats) -> None:
+        with self._turns.lock:
+            self._ngram_table = FullTable(matrix, self._ngram_table.seed)
+
+    @property
+    def buckets_word(self) -> Sequence[Ids]:
+        """For each key, the rows of `vectors_ngrams` that are part of its vector.
+
+        The list may be edited, or replaced. Setting None hashes the keys again.
+        """
+        known = self._current_ngrams()
+        if known is not None and known.shown is not None:
+            return known.shown
+        with self._turns.lock:
+            known = self._ngrams_of_keys()
+            shown = known.lists.as_arrays() if known.shown is None else known.shown
+            self._key_ngrams = known._replace(shown=shown)
+            return shown
+
+    @buckets_word.setter
+    def buckets_word(self, lists: Sequence[Ids] | None) -> None:
+        with self._turns.lock:
+            if lists is None:
+                self._key_ngrams = None
+            else:
+                self._key_ngrams = self._ngrams_of_keys()._replace(shown=lists).with_edits()
+
+    def _current_ngrams(self) -> KeyNgrams | None:
+        """Return the keys' buckets if no key has to be hashed for that."""
+        known = self._key_ngrams
+        if known is None or not known.belongs_to(self.index_to_key, self._hashing()):
+            return None
+        return known if known.has_every_key() else None
+
+    def _ngrams_of_keys(self) -> KeyNgrams:
+        """Hash each key's n-grams, or only those of the keys that were added since the last call."""
+        keys, known = self.index_to_key, self._key_ngrams
+        if known is None or not known.belongs_to(keys, self._hashing()):
+            self._check_ngram_settings()
+            known = KeyNgrams(keys, self._hashing(), self._hashing().ngrams_of(keys))
+        elif not known.has_every_key():
+            known = known.with_added_keys()
+        self._key_ngrams = known
+        return known
+
+    def _knows_rows_of_keys(self) -> bool:
+        """Tell whether `_rows_of_keys` would change nothing, so that it needs no turn."""
+        known = self._current_ngrams()
+        return known is not None and self._ngram_table.knows_rows_of(known.lists.buckets)
+
+    def _rows_of_keys(self) -> tuple[NgramLists, Ids]:
+        """Give each of the keys' buckets a row in the table. Returns the buckets, and their rows."""
+        lists = self._ngrams_of_keys().lists
+        self._ngram_table, rows = self._ngram_table.with_rows_for(lists.buckets)
+        return lists, rows
+
+    def _composed(self, own_rows: Floats, table: NgramTable, starts: Longs, rows: Ids) -> Floats:
+        """Compute the mean of each word's own row and its rows `rows[starts[i]:starts[i + 1]]` of `table`."""
+        # Before the first vocabulary there is no table of n-grams, and they count as zeros.
+        matrix = None if table.is_unset() else table.checked_matrix(self._table_shape(), readable)
+        vectors = aligned_array(np.shape(own_rows))
 
         def compose_from(start: int) -> None:
-            sums = out[start : start + ROWS_AT_ONCE]
-            starts = ngrams.starts[start : start + len(sums) + 1]
+            sums = vectors[start : start + ROWS_AT_ONCE]
+            own_starts = starts[start : start + len(sums) + 1]
             sums[:] = own_rows[start : start + len(sums)]
             if matrix is not None:
-                add_rows(matrix, starts, ngrams.rows, sums)
+                add_rows(matrix, own_starts, rows, sums)
             with np.errstate(all="ignore"):  # Divergence has its own error.
-                sums /= (1 + np.diff(starts)).astype(np.float32)[:, None]
+                sums /= (1 + np.diff(own_starts)).astype(np.float32)[:, None]
 
-        share_out(compose_from, range(0, len(out), ROWS_AT_ONCE))
-
-    def _composed(self, own_rows: Floats, keys: Sequence[Hashable]) -> Floats:
-        vectors = aligned_array(own_rows.shape)
-        self._compose(own_rows, self._hashing().ngrams_of(keys), vectors)
+        share_out(compose_from, range(0, len(vectors), ROWS_AT_ONCE))
         return vectors
+
+    def _absorb_bucket_edits(self) -> None:
+        if self._key_ngrams is not None and self._key_ngrams.shown is not None:
+            self._key_ngrams = self._ngrams_of_keys().with_edits()
 
     def _absorb_edits(self) -> None:
         """Move the own rows of the keys whose vectors were edited, so that their means come out as given."""
         self._check_shapes()
+        self._absorb_bucket_edits()
         rows = self._edits.edited_rows(self.vectors)
         if not len(rows):
             return
-        keys = [self.index_to_key[row] for row in rows.tolist()]
-        check_word_lengths(keys)
+        check_word_lengths(self.index_to_key[row] for row in rows.tolist())
+        lists, ngram_rows = self._rows_of_keys()
+        starts, places = lists.places_of(rows)
         own_rows = kernel_ready(self.vectors_vocab[rows])
-        parts = 1 + np.diff(self._ngrams_of_keys().starts)[rows, None]
-        own_rows += (kernel_ready(self.vectors[rows]) - self._composed(own_rows, keys)) * parts
+        composed = self._composed(own_rows, self._ngram_table, starts, ngram_rows[places])
+        own_rows += (kernel_ready(self.vectors[rows]) - composed) * (1 + np.diff(starts))[:, None]
         all_own_rows = writable(self.vectors_vocab)
         transaction = Transaction()
         transaction.call(all_own_rows.__setitem__, rows, own_rows)
@@ -233,14 +255,14 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
 
     def _publish(self) -> None:
         """Compute `vectors` afresh, in a new array, so that a query sees all the old rows or all the new."""
-        vectors = aligned_array(np.shape(self.vectors_vocab))
-        self._compose(self.vectors_vocab, self._ngrams_of_keys(), vectors)
+        lists, rows = self._rows_of_keys()
+        vectors = self._composed(self.vectors_vocab, self._ngram_table, lists.starts, rows)
         transaction = Transaction()
         transaction.set(self, vectors=vectors, _edits=EditTracker(vectors))
         transaction.commit()
 
     def adjust_vectors(self) -> None:
-        """Compute `vectors` afresh, after a change to `vectors_vocab` or `vectors_ngrams`.
+        """Compute `vectors` afresh, after a change to `vectors_vocab`, `vectors_ngrams` or `buckets_word`.
 
         A row of `vectors` that was itself edited keeps its values.
         """
@@ -282,11 +304,10 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
         if len(word) > LONGEST_WORD:
             check_word_lengths([word])
         spelling = word if self.preprocessing is None else self.preprocessing.key_for(word)
-        starts, rows = self._hashing().ngrams_of([spelling])
-        total = np.zeros((1, self.vector_size), np.float32)
-        if len(rows):
-            add_rows(self._ngram_matrix(), starts, rows, total)
-        return np.asarray(total[0] / max(len(rows), 1))
+        buckets = self._hashing().buckets_of(spelling)
+        if not len(buckets):
+            return np.zeros(self.vector_size, np.float32)
+        return self._ngram_table.mean_of(buckets, self._table_shape())
 
     def get_sentence_vector(self, sentence: Iterable[Hashable]) -> Floats:
         """Average the vectors of a sentence's words, each scaled to length 1.
@@ -307,10 +328,16 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
         """
         return self.get_mean_vector(list_of_words("sentence", sentence))
 
-    def _reorder(self, transaction: Transaction, rows: Longs) -> None:
+    def _reorder(self, transaction: Transaction, rows: Longs) -> list[Hashable]:
         self._absorb_edits()
-        super()._reorder(transaction, rows)
+        keys = super()._reorder(transaction, rows)
         transaction.set(self, _edits=EditTracker(self.vectors[rows]))
+        known = self._key_ngrams
+        if known is not None and known.shown is not None:
+            shown = [known.shown[row] for row in rows.tolist()]
+            moved = KeyNgrams(keys, known.hashing, known.lists.of_words(rows), shown)
+            transaction.set(self, _key_ngrams=moved)
+        return keys
 
     def _lock_rows(self, transaction: Transaction, rows: Longs, factor: float) -> None:
         """Lock the n-grams of these keys too, since those are part of their vectors."""
@@ -318,28 +345,42 @@ class FastTextKeyedVectors(KeyedVectors, kind="FastTextKeyedVectors"):
         own_locks = with_locks(self.vectors_vocab_lockf, len(self), rows, factor)
         transaction.set(self, vectors_vocab_lockf=own_locks)
         if self.bucket:
-            ngrams = self._hashing().ngrams_of([self.index_to_key[row] for row in rows.tolist()])
-            ngram_locks = with_locks(self.vectors_ngrams_lockf, self.bucket, ngrams.rows, factor)
+            self._absorb_bucket_edits()
+            buckets = self._ngrams_of_keys().lists.of_words(rows).buckets
+            ngram_locks = with_locks(self.vectors_ngrams_lockf, self.bucket, buckets, factor)
             transaction.set(self, vectors_ngrams_lockf=ngram_locks)
 
     def _take_contents(self, transaction: Transaction, other: Self) -> None:
         super()._take_contents(transaction, other)
-        names = "vectors_ngrams", "_edits", "_cached_ngrams"
+        names = "_ngram_table", "_edits", "_key_ngrams"
         transaction.set(self, **{name: getattr(other, name) for name in names})
         transaction.set(self, vectors_ngrams_lockf=writable(other.vectors_ngrams_lockf))
 
     def _fields(self) -> Fields:
         self._check_ngram_settings()
         self._absorb_edits()
-        return super()._fields()
+        fields = super()._fields()
+        table = self._ngram_table
+        if isinstance(table, FullTable) and table.seed is not None:
+            table = table.compacted(self._table_shape(), self._ngrams_of_keys().lists.buckets)
+        if self._key_ngrams is not None and self._key_ngrams.is_edited():
+            fields["edited_buckets"] = tuple(self._key_ngrams.lists)
+        return fields | table.fields()
 
     def _restore(self, fields: Fields) -> None:
         # fastText's own files have no composed vectors, and their keys may not be the bytes that were hashed.
         spellings = fields.pop("spellings", None)
+        edited_lists = fields.pop("edited_buckets", None)
+        self.min_n, self.max_n, self.bucket = fields.pop("min_n"), fields.pop("max_n"), fields.pop("bucket")
+        self._check_ngram_settings()
+        self._ngram_table = restored_table(fields, (self.bucket, fields["vectors_vocab"].shape[1]))
         self.vectors_vocab_lockf = np.ones(1, np.float32)
         self.vectors_ngrams_lockf = np.ones(1, np.float32)
         super()._restore({"vectors": fields["vectors_vocab"]} | fields)
-        self._check_ngram_settings()
+        if edited_lists is not None:
+            self.buckets_word = NgramLists(*edited_lists).as_arrays()
         if "vectors" not in fields:
-            self.vectors = self._composed(self.vectors_vocab, spellings or self.index_to_key)
+            lists = self._hashing().ngrams_of(spellings or self.index_to_key)
+            table, rows = self._ngram_table.with_rows_for(lists.buckets)
+            self.vectors = self._composed(self.vectors_vocab, table, lists.starts, rows)
         self._edits = EditTracker(self.vectors)

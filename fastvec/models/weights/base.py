@@ -11,6 +11,7 @@ import numpy as np
 from fastvec.core.arrays import Floats, Longs
 from fastvec.core.transactions import Transaction
 from fastvec.formats.saveable import Fields
+from fastvec.training.distributed.cluster import Cluster
 from fastvec.vectors import KeyedVectors, editing
 
 # A key's string, its place in a list and in a dict, and its count.
@@ -111,6 +112,9 @@ class Weights(ABC):
 
     def publish(self) -> None:
         """Bring `wv.vectors` up to date with the trained matrices, where it is not one of them."""
+
+    def agree_on_rows(self, cluster: Cluster) -> None:
+        """Make a row stand for the same thing on every rank, before they exchange any. All call this."""
 
     @abstractmethod
     def trainable_arrays(self) -> list[Floats]:

@@ -1,56 +1,54 @@
 """The weights of word2vec, and those of fastText and doc2vec, which have more input rows."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
 from fastvec.core.arguments import whole_number
 from fastvec.core.arrays import (
-    ROWS_AT_ONCE,
     Floats,
     Longs,
-    aligned_array,
     aligned_zeros,
+    checksum,
     grown,
     padded,
     readable,
     trainable,
     uniform_rows,
 )
-from fastvec.core.threads import share_out
 from fastvec.core.transactions import NO_COMMITS, Transaction
 from fastvec.formats.saveable import Fields
 from fastvec.models.weights.base import BYTES_PER_KEY, Weights
 from fastvec.models.weights.line_numbers import LineNumbers
 from fastvec.models.weights.output import HIERARCHICAL, NEGATIVE, OutputLayer
+from fastvec.training.distributed.cluster import Cluster
 from fastvec.training.predictive.parameters import Embedding, Ngrams, Parameters
 from fastvec.vectors import KeyedVectors, editing
 from fastvec.vectors.edit_tracking import EditTracker
+from fastvec.vectors.ngram_tables import CompactTable, Preparer
 from fastvec.vectors.subwords import FastTextKeyedVectors, check_word_lengths
 
-#: `readable` or `trainable`.
-Preparer: TypeAlias = Callable[..., Floats]
+# The tags have their own stream of random starting values.
+TAG_STREAM = 2
+# For estimates: the buckets that a word adds to those of the words before it.
+NEW_BUCKETS_PER_WORD = 10
 
-# Each kind of input row has its own stream of random starting values.
-NGRAM_STREAM, TAG_STREAM = 1, 2
 
-
-def _prepared(
-    vectors: KeyedVectors, label: str, name: str, rows: int, prepare: Preparer
-) -> tuple[Floats, Floats]:
-    """Check the matrix `name` and its locks, whatever users have put there, and convert them in place."""
+def _prepared_locks(vectors: KeyedVectors, label: str, name: str, rows: int) -> Floats:
+    """Check the locks of the matrix `name`, whatever users have put there, and convert them in place."""
     locks_name = f"{name}_lockf"
-    matrix = prepare(f"{label}.{name}", getattr(vectors, name), (rows, vectors.vector_size))
     locks = readable(f"{label}.{locks_name}", getattr(vectors, locks_name), (1,), (rows,))
-    setattr(vectors, name, matrix)
     setattr(vectors, locks_name, locks)
-    return matrix, locks
+    return locks
 
 
 def _embedding(vectors: KeyedVectors, label: str, name: str, prepare: Preparer) -> Embedding:
-    matrix, locks = _prepared(vectors, label, name, len(vectors), prepare)
+    """Check the matrix `name` and its locks, whatever users have put there, and convert them in place."""
+    matrix = prepare(f"{label}.{name}", getattr(vectors, name), (len(vectors), vectors.vector_size))
+    locks = _prepared_locks(vectors, label, name, len(vectors))
+    setattr(vectors, name, matrix)
     return Embedding(
         keys=vectors.index_to_key, key_to_index=vectors.key_to_index, vectors=matrix, locks=locks
     )
@@ -140,12 +138,15 @@ class WordWeights(Weights):
     def for_reading(self) -> Parameters:
         """Hand out the arrays for inference, without waiting for a run unless the keys have changed."""
         with NO_COMMITS:
-            if self._follows_keys() and self.output.has_objectives(self.objectives):
+            if self._is_ready_to_read():
                 return self._parameters(readable)
         with self.held_still():
             self._compare_keys()
             self._add_missing_objectives()
             return self._parameters(readable)
+
+    def _is_ready_to_read(self) -> bool:
+        return self._follows_keys() and self.output.has_objectives(self.objectives)
 
     def trainable_arrays(self) -> list[Floats]:
         """List every array that training changes, checked and writable."""
@@ -192,22 +193,16 @@ class SubwordWeights(WordWeights):
     ) -> None:
         wv = self.wv
         check_word_lengths(words)
-        if not len(wv.vectors_ngrams):
-            wv.vectors_ngrams = self._starting_ngrams(seed)
+        table = wv._ngram_table
+        if table.is_unset() and wv.bucket:
+            table = CompactTable.untouched(wv._table_shape(), seed)
+        lists = wv._hashing().ngrams_of(words)
+        table, rows = table.with_rows_for(lists.buckets)
         own_rows, vectors = arrays.matrices["vectors_vocab"], arrays.matrices["vectors"]
         _fill_new_rows(own_rows, len(wv), [seed, len(wv)])
         if words:
-            vectors[len(wv) :] = wv._composed(own_rows[len(wv) :], words)
-        transaction.set(wv, _edits=EditTracker(vectors))
-
-    def _starting_ngrams(self, seed: int) -> Floats:
-        matrix = aligned_array((self.wv.bucket, self.wv.vector_size))
-
-        def fill(start: int) -> None:
-            _fill_new_rows(matrix[start : start + ROWS_AT_ONCE], 0, [seed, start, NGRAM_STREAM])
-
-        share_out(fill, range(0, len(matrix), ROWS_AT_ONCE))
-        return matrix
+            vectors[len(wv) :] = wv._composed(own_rows[len(wv) :], table, lists.starts, rows)
+        transaction.set(wv, _ngram_table=table, _edits=EditTracker(vectors))
 
     def freeze(self, rows: Longs) -> None:
         """Keep training from changing these words' vectors, and so their n-grams."""
@@ -228,16 +223,44 @@ class SubwordWeights(WordWeights):
 
     def _parameters(self, prepare: Preparer) -> Parameters:
         parameters = super()._parameters(prepare)
-        starts, rows = self.wv._ngrams_of_keys()
-        if self.wv.bucket:
-            matrix, locks = _prepared(self.wv, "wv", "vectors_ngrams", self.wv.bucket, prepare)
-            parameters.ngrams = Ngrams(vectors=matrix, locks=locks, starts=starts, rows=rows)
+        wv = self.wv
+        lists, rows = wv._rows_of_keys()
+        if wv.bucket:
+            table = wv._ngram_table
+            matrix = table.matrix = table.checked_matrix(wv._table_shape(), prepare)
+            locks = table.locks_of_rows(_prepared_locks(wv, "wv", "vectors_ngrams", wv.bucket))
+            if len(rows):
+                parameters.ngrams = Ngrams(vectors=matrix, locks=locks, starts=lists.starts, rows=rows)
         return parameters
+
+    def _is_ready_to_read(self) -> bool:
+        return super()._is_ready_to_read() and self.wv._knows_rows_of_keys()
+
+    def agree_on_rows(self, cluster: Cluster) -> None:
+        """Take the first rank's seed, and have all ranks give every bucket a row if their tables differ.
+
+        They do once one rank has read `vectors_ngrams`, or has opened a checkpoint with a full table.
+        """
+        if cluster.size == 1:
+            return
+        wv = self.wv
+        wv._absorb_edits()
+        wv._rows_of_keys()
+        table = wv._ngram_table
+        seed = cluster.broadcast(lambda: table.seed)
+        if seed is not None:
+            table.seed = seed
+        layout = checksum(table.index.buckets) if isinstance(table, CompactTable) else None
+        if len(set(cluster.all_gather(layout))) > 1:
+            wv._ngram_table = table.in_full()
 
     def memory(self, words: int) -> dict[str, int]:
         """Estimate the bytes of each part, for a vocabulary of this size."""
-        row = 4 * self.wv.vector_size
-        return super().memory(words) | {"syn0_vocab": words * row, "syn0_ngrams": self.wv.bucket * row}
+        wv = self.wv
+        new_words = max(words - len(wv), 0)
+        ngram_rows = min(len(wv._ngram_table.matrix) + NEW_BUCKETS_PER_WORD * new_words, wv.bucket)
+        row = 4 * wv.vector_size
+        return super().memory(words) | {"syn0_vocab": words * row, "syn0_ngrams": ngram_rows * row}
 
 
 class DocumentWeights(WordWeights):

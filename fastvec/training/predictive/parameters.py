@@ -48,7 +48,11 @@ class Embedding:
 
 @dataclass(kw_only=True, slots=True, eq=False)
 class Ngrams:
-    """fastText's matrix of n-grams. Word w has the rows `rows[starts[w]:starts[w + 1]]` of it."""
+    """fastText's matrix of n-grams. Word w has the rows `rows[starts[w]:starts[w + 1]]` of it.
+
+    A row's number says nothing of its bucket. The matrix may have rows for all buckets, or only for those
+    of the words.
+    """
 
     vectors: Floats
     locks: Floats
