@@ -23,7 +23,7 @@ from fastvec.corpus.runs import DistinctRuns
 from fastvec.corpus.sources import Source
 from fastvec.corpus.table import checked_spellings
 from fastvec.corpus.tokens import TokenCodec
-from fastvec.formats.saveable import Fields
+from fastvec.formats.saveable import Fields, FileOrPath, saved_from
 
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
@@ -314,10 +314,44 @@ class Phrases(PhraseFinder, kind="Phrases"):
         return self._turns.lock
 
     def _fields(self) -> Fields:
-        words, counts = self.vocab.entries()
-        return super()._fields() | {
-            "vocab": (np.frombuffer(words.text, np.uint8), words.bounds[:, 1], counts)
-        }
+        return super()._fields() | _vocab_field(self.vocab)
+
+    def save(
+        self,
+        fname_or_handle: FileOrPath,
+        separately: object = None,
+        sep_limit: int | None = None,
+        ignore: Iterable[str] = (),
+        pickle_protocol: int | None = None,
+    ) -> None:
+        """Write the model to one file in fastvec's format.
+
+        An old file is replaced only once the new one is whole. A scoring function is never stored.
+
+        Parameters
+        ----------
+        fname_or_handle : path or binary file
+            Where to write.
+        separately, sep_limit, pickle_protocol
+            gensim's arguments, which have no effect.
+        ignore : iterable of str
+            Attributes to leave out.
+
+        Raises
+        ------
+        OSError
+            If the file cannot be written, or there is no room for it.
+        ValueError
+            If `load` would refuse the result, or the path is that of a file that was counted.
+        TypeError
+            If an attribute is not plain data.
+        """
+        with self._held_still():
+            fields = self._fields()
+            # `saved_from` opens its result on trial. The counts cannot be edited, and opening them is slow.
+            saved = saved_from(self._kind, fields | _vocab_field(PhraseCounts()), ignore)
+            saved.fields["vocab"] = fields["vocab"]
+            self._write(fname_or_handle, saved)
 
     def _restore(self, fields: Fields) -> None:
         match fields.pop("vocab"):
@@ -334,6 +368,11 @@ class Phrases(PhraseFinder, kind="Phrases"):
                 "its scoring function was not stored. Pass it again: Phrases.load(path, scoring=function)"
             )
         self.vocab.add(Counted(words, counts))
+
+
+def _vocab_field(vocab: PhraseCounts) -> Fields:
+    words, counts = vocab.entries()
+    return {"vocab": (np.frombuffer(words.text, np.uint8), words.bounds[:, 1], counts)}
 
 
 def _score_each(score_counts: CountScorer, first: Longs, last: Longs, together: Longs) -> Scores:
