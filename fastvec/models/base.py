@@ -61,7 +61,7 @@ class Model(Saveable, ABC):
     train_count : int
         How many runs have ended.
     total_train_time : float
-        The seconds that all runs took.
+        The seconds that all runs took. It is not saved.
     init_coverage : dict
         After `init`, the share of the "words" and of the "tokens" that it had vectors for.
     """
@@ -622,6 +622,7 @@ class Model(Saveable, ABC):
         self._fit_weights_to_settings()
         fields = super()._fields()
         del fields["weights"]
+        del fields["total_train_time"]  # It would make the files of identical runs differ.
         fields |= self.weights.fields()
         fields["loss_history"] = list(self.loss_history)
         fields["random_seed"] = self._seed
@@ -669,6 +670,7 @@ class Model(Saveable, ABC):
             twin.__setstate__(deepcopy(state, memo))
             twin._vocabulary = deepcopy(self._vocabulary, memo)
         twin.wv.preprocessing = deepcopy(self.wv.preprocessing, memo)
+        twin.total_train_time = self.total_train_time
         twin._pretrained_checksum = self._pretrained_checksum
         twin._protect(self._source_files)
         return twin

@@ -30,7 +30,7 @@ things = {
     "index": SentenceIndex(text, words.wv),
 }
 for name, thing in things.items():
-    thing.save(name, ignore=["total_train_time"])
+    thing.save(name)
 """
 
 
@@ -44,5 +44,5 @@ def test_processes_and_reopened_files_give_the_same_bytes(tmp_path):
     assert len(paths) == 9
     for path in paths:
         assert path.read_bytes() == (folders[1] / path.name).read_bytes(), path.name
-        fastvec.load(path).save(again := io.BytesIO(), ignore=["total_train_time"])
+        fastvec.load(path).save(again := io.BytesIO())
         assert again.getvalue() == path.read_bytes(), path.name

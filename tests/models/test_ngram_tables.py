@@ -27,7 +27,7 @@ SMALL = {"vector_size": 7, "bucket": BUCKET, "sample": 0, "epochs": 2, "workers"
 
 
 def file_of(thing):
-    thing.save(file := io.BytesIO(), ignore=["total_train_time"])
+    thing.save(file := io.BytesIO())
     return file.getvalue()
 
 

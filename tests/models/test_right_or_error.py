@@ -161,7 +161,6 @@ def test_a_word_too_long_for_subwords_is_refused_and_the_model_kept():
 def test_files_and_pickles_hold_nothing_about_left_out_words_unless_asked(make):
     def model_with(secret):
         model = make(tagged([["ant", "bee"] * 5 + [secret] * 3]), **SMALL | {"min_count": 5})
-        model.total_train_time = 0
         return model
 
     def saved(model, **options):
@@ -179,7 +178,6 @@ def test_files_and_pickles_hold_nothing_about_left_out_words_unless_asked(make):
 def test_numbered_documents_leave_no_trace_of_left_out_words():
     def saved(secret):
         model = Doc2Vec(Corpus([["ant", "bee"] * 5 + [secret]]), **SMALL | {"min_count": 5})
-        model.total_train_time = 0
         return pickle.dumps(model)
 
     assert saved("1234") == saved("9876")
