@@ -136,6 +136,7 @@ class Run:
         checkpoint.saved_model = None
         self._weights.first_new_word = self._cluster.broadcast(lambda: self._weights.first_new_word)
         with self._weights.held_still():
+            self._weights.agree_on_rows(self._cluster)
             for array in self._weights.trainable_arrays():
                 self._cluster.broadcast_array(array)
             self._weights.publish()
@@ -224,6 +225,7 @@ class Run:
     def _run_epoch(self, driver: Driver, job: Job) -> Tally:
         corpus = job.read()
         with self._weights.held_still():
+            self._weights.agree_on_rows(self._cluster)
             plan = job.plan(self._position.epoch, corpus)
             self._unpublished = True
             while (tally := self._run_tasks(driver, plan)) is None:
