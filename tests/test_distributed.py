@@ -97,6 +97,43 @@ assert stepwise.raw_vocab == whole.raw_vocab
     assert done.returncode == 0, done.stderr
 
 
+def test_rows_that_travel_during_a_round_change_no_bit_with_timing(launch):
+    script = """
+import time
+from fastvec.training import driver
+from fastvec.training.distributed import merging, timetable
+timetable.TOUCHES_APART_IF_LATE = 40
+run_epoch = driver.Driver.run_epoch
+driver.Driver.run_epoch = lambda self, plan, deadline=None: run_epoch(self, plan._replace(overlap=1), deadline)
+small["workers"] = 2
+send, sent = merging.Merger.send, []
+def counting(self):
+    sent.append(self._unsent)
+    send(self)
+merging.Merger.send = counting
+quick = fastvec.Word2Vec(**small, sg=1, epochs=3)
+assert any(sent)
+def late(self):
+    time.sleep(0.002 * world.rank)
+    send(self)
+merging.Merger.send = late
+driver.MEETING_SECONDS = 0
+class Fail(CallbackAny2Vec):
+    def on_epoch_begin(self, model):
+        if sys.argv[1] == "fail" and model.loss_history:
+            raise OSError("the disk caught fire")
+slow = fastvec.Word2Vec(**small, sg=1, epochs=3, checkpoint="run", resume=True, callbacks=[Fail()])
+assert slow.resumed_epochs == 1
+for array, same in zip(quick.weights.trainable_arrays(), slow.weights.trainable_arrays()):
+    assert np.array_equal(array, same) and np.array_equal(array, world.bcast(array))
+alone = fastvec.Word2Vec(**small | dict(distributed=False), sg=1, epochs=3)
+assert abs(quick.loss_history[-1] / alone.loss_history[-1] - 1) < 0.1
+"""
+    assert "the disk caught fire" in launch("-c", PRELUDE + script, "fail").stderr
+    resumed = launch("-c", PRELUDE + script, "resume")
+    assert resumed.returncode == 0, resumed.stderr
+
+
 @pytest.mark.parametrize("model", ["Word2Vec", "GloVe"])
 def test_failing_rank_ends_the_job_which_then_resumes(launch, model):
     script = f"""

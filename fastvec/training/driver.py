@@ -110,6 +110,9 @@ class Plan(NamedTuple):
     exchange: Callable[[int, bool], None] | None = None
     #: Tasks that lie this many places apart, or more, never run at the same time.
     overlap: float = math.inf
+    #: The calling thread calls this before it takes up tasks, while the other threads already run them.
+    #: So ranks can talk during a stage, and yet only one thread ever calls MPI.
+    meanwhile: Callable[[], None] | None = None
 
 
 class Deadline:
@@ -225,6 +228,8 @@ class Driver:
                 self._record(ended.popleft(), plan)
 
         def work(worker: int) -> None:
+            if worker == 0 and plan.meanwhile is not None:
+                plan.meanwhile()
             while (task := queue.take(worker)) is not None:
                 ended.append(plan.run(worker, task))
                 if worker == 0:
@@ -232,7 +237,10 @@ class Driver:
                 if until.passed_here():
                     return
 
-        run_on_threads(work, int(min(self._workers, len(tasks), plan.overlap)), queue.close)
+        useful_threads = min(len(tasks), plan.overlap)
+        if plan.meanwhile is not None:
+            useful_threads += 1
+        run_on_threads(work, int(min(self._workers, useful_threads)), queue.close)
         record_ended()
 
     def _record(self, task: Tally, plan: Plan) -> None:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fastvec.training.distributed.changes import EXTRA_COLUMNS, Changes
+from fastvec.training.distributed.changes import Changes
 
 GAINS = 1.5, 1.9
 
@@ -25,17 +25,25 @@ def test_merging_matches_numpy(size):
     axis /= np.linalg.norm(axis)
     matrices = [start.copy() for _ in range(4)]
     ranks = [Changes(matrix, rows) for matrix in matrices]
+    for rank in ranks:
+        rank.agree(0, 99)
     common = rng.standard_normal(start.shape) * rng.random((40, 1)) * 3
     for matrix in matrices:
         matrix += common + rng.standard_normal(start.shape)
     expected = matrices[0].copy()
     expected[rows[5:]] = merged(start, matrices, axis)[rows[5:]]
-    messages = np.empty((4, 25, size + EXTRA_COLUMNS), np.float32)
-    for rank, message in zip(ranks, messages, strict=True):
-        rank.write(5, axis, message)
-    ranks[0].apply(5, axis, messages.sum(axis=0), *GAINS)
+    own, sent = np.empty((2, 4, 25, ranks[0].columns), np.float32)
+    for number, rank in enumerate(ranks):
+        rank.write(5, axis, own[number], sent[number])
+    learned_since = rng.standard_normal(start.shape, np.float32)
+    matrices[2] += learned_since
+    for number, rank in enumerate(ranks):
+        rank.apply(5, axis, own[number], sent.sum(axis=0), *GAINS)
+
     np.testing.assert_allclose(matrices[0], expected, atol=2e-3)
-    ranks[0].write(5, axis, messages[0])
-    assert not messages[0].any()
+    assert np.array_equal(matrices[0][rows[5:]], matrices[1][rows[5:]])
+    np.testing.assert_allclose(matrices[2][rows[5:]], (expected + learned_since)[rows[5:]], atol=2e-3)
+    ranks[0].write(5, axis, own[0], sent[0])
+    assert not sent[0].any()
     with pytest.raises(ValueError, match="does not match"):
-        ranks[0].write(6, axis, messages[0])
+        ranks[0].write(6, axis, own[0], sent[0])

@@ -1,4 +1,5 @@
 import pickle
+import threading
 import time
 
 import numpy as np
@@ -25,6 +26,23 @@ def test_tasks_wait_for_those_far_ahead_of_them():
 
     drive(Plan(1, [range(40)], run, overlap=3))
     assert ended == set(range(40))
+
+
+@pytest.mark.parametrize("overlap", [1, 6])
+def test_tasks_run_while_the_calling_thread_talks(overlap):
+    all_ran, talkers = threading.Event(), []
+
+    def run(worker, task):
+        if task == 9:
+            all_ran.set()
+        return Tally()
+
+    def meanwhile():
+        assert all_ran.wait(30)
+        talkers.append(threading.current_thread())
+
+    drive(Plan(1, [range(10)], run, overlap=overlap, meanwhile=meanwhile))
+    assert talkers == [threading.current_thread()]
 
 
 def test_failing_task_releases_the_waiting_ones():

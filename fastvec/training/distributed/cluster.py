@@ -23,8 +23,8 @@ Value = TypeVar("Value")
 
 # MPI waits by spinning. Sleeping between tests leaves the core to ranks that still have work.
 POLL_SECONDS = 1e-4
-# MPI counts a message's numbers in 32 bits.
-NUMBERS_AT_ONCE = 1 << 26
+# MPI counts a message's numbers in 32 bits, and to add one up it may allocate as much again.
+NUMBERS_AT_ONCE = 1 << 22
 # How long an interrupted rank waits for the others to clean up, before it ends them.
 CLEANUP_SECONDS = 5.0
 # The launcher drops output that is still on its way when a job is aborted.

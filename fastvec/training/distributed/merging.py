@@ -4,39 +4,38 @@ Where the ranks' changes to a row point in unrelated directions, each learned so
 add up. Where they agree, each made the same correction, and their sum would overshoot. One direction,
 the main axis of the rows on the other side of the dot product, is over ten times stiffer than any other
 and always makes them agree. So it is judged on its own, and does not hold back the rest.
+
+Only the busiest rows are merged while training waits. The changes to the others travel during the next
+round, and are applied when that ends, however early they arrived. So no result depends on timing.
 """
 
 import logging
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastvec._native.lengths import unit_rows
-from fastvec.core.arrays import Floats, Longs
-from fastvec.training.distributed.changes import EXTRA_COLUMNS, Changes
+from fastvec.core.arrays import Floats
+from fastvec.core.threads import ordered_map, run_on_threads
+from fastvec.training.distributed.changes import Changes
 from fastvec.training.distributed.cluster import Cluster
+from fastvec.training.distributed.messages import Message, Span, batches
+from fastvec.training.distributed.timetable import Timetable
 
 logger = logging.getLogger(__name__)
 
-# A row is exchanged once the ranks together have touched it TOUCHES_APART / (alpha * ranks ** RANKS_POWER)
-# times. Both numbers are from scores on 2 to 8 ranks.
-TOUCHES_APART = 3.4
-RANKS_POWER = 1.5
-# It is exchanged less often where an epoch would exceed both of these, so that training keeps its share.
-EXCHANGES_PER_ROW = 32
-EXCHANGES_PER_TOKEN = 0.4
-# What a correction that all ranks make counts for: along the main axis, and across it. From 2 up, its
-# error would grow with each exchange.
-GAIN_ALONG = 1.5
-GAIN_ACROSS = 1.9
 # The main axis is found from this many of the first rows, in this many steps of power iteration.
 AXIS_ROWS = 256
 AXIS_STEPS = 3
-# A message and its rows stay in a core's cache from one pass to the next.
-MESSAGE_BYTES = 1 << 18
+# While training waits, rows are merged in batches. Those of one thread stay in its cache from one pass to
+# the next. Those of several are larger, so that they are worth waking the threads for.
+CACHED_FLOATS = 1 << 18
+BATCH_FLOATS_PER_THREAD = 1 << 20
+# The rows that travel during a round take memory: up to this share of all, or else up to this many floats.
+TRAVELLING_SHARE = 0.25
+TRAVELLING_FLOATS = 1 << 22
 
 
 class Traffic(NamedTuple):
@@ -49,39 +48,19 @@ class Traffic(NamedTuple):
     facing: Floats
 
 
-def _periods(touches: NDArray[np.float64], touches_apart: float, rounds: int, thread_tokens: int) -> Longs:
-    """The rounds between two exchanges of each row, from how often all ranks touch it in a round.
-
-    They are powers of two, so that whenever a row is due, all busier ones are too.
-    """
-    most_exchanges = max(EXCHANGES_PER_ROW * len(touches), EXCHANGES_PER_TOKEN * thread_tokens)
-    while True:
-        exponents = np.log2(touches_apart / touches).round().clip(0, rounds.bit_length())
-        periods: Longs = np.exp2(exponents).astype(np.int64)
-        if np.ceil(rounds / periods).sum() <= most_exchanges:
-            return periods
-        touches_apart *= math.sqrt(2)
-
-
 class _SharedMatrix:
-    """The rows of one matrix that any rank trains, in order of how often they are exchanged."""
+    """The rows of one matrix that any rank trains: when they are exchanged, and how they have changed."""
 
-    def __init__(
-        self, cluster: Cluster, traffic: Traffic, rounds: int, thread_tokens: int, alpha: float
-    ) -> None:
-        touches = traffic.touches / rounds
-        cluster.all_reduce(touches)
-        touched = np.flatnonzero(touches)
-        touches_apart = TOUCHES_APART / cluster.size**RANKS_POWER / alpha
-        periods = _periods(touches[touched], touches_apart, rounds, thread_tokens)
-        order = np.argsort(periods, kind="stable")
-
-        self._cluster = cluster
+    def __init__(self, traffic: Traffic, timetable: Timetable, threads: int) -> None:
+        self.timetable = timetable
+        self.everything = range(len(self.timetable.rows))
+        self.changes = Changes(traffic.matrix, self.timetable.rows)
         self._facing = traffic.facing
         self._width = traffic.matrix.shape[1]
-        self._periods = periods[order]
-        self._changes = Changes(traffic.matrix, touched[order])
-        self.bytes_per_epoch = traffic.matrix[0].nbytes * np.ceil(rounds / periods).sum()
+
+        step = max(BATCH_FLOATS_PER_THREAD // self._width, 1)
+        firsts = self.everything[::step]
+        list(ordered_map(lambda first: self.changes.agree(first, step), firsts, threads))
 
     def main_axis(self) -> Floats:
         """The unit vector along which the busiest facing rows extend most."""
@@ -96,21 +75,18 @@ class _SharedMatrix:
         axis[: len(direction)] = direction
         return axis
 
-    def _rows_due(self, rounds_done: int) -> int:
-        longest_period = rounds_done & -rounds_done  # The highest power of two that divides it.
-        return int(self._periods.searchsorted(longest_period, "right"))
 
-    def exchange(self, axis: Floats, rounds_done: int, everything: bool) -> None:
-        """Merge the rows that are due after so many rounds, or else all of them."""
-        due = len(self._periods) if everything else self._rows_due(rounds_done)
-        columns = self._width + EXTRA_COLUMNS
-        rows_per_message = max(MESSAGE_BYTES // (4 * columns), 1)
-        buffer = np.empty((rows_per_message, columns), np.float32)
-        for first in range(0, due, rows_per_message):
-            message = buffer[: due - first]
-            self._changes.write(first, axis, message)
-            self._cluster.all_reduce(message)
-            self._changes.apply(first, axis, message, GAIN_ALONG, GAIN_ACROSS)
+def _side_by_side(own: Callable[[], None], other: Callable[[], None], threads: int) -> None:
+    """Call `own` on this thread, and `other` on a second one if there is any."""
+    waiting = iter([other])
+
+    def work(thread: int) -> None:
+        if thread == 0:
+            own()
+        for function in waiting:
+            function()
+
+    run_on_threads(work, min(threads, 2), stop=lambda: None)
 
 
 class Merger:
@@ -124,25 +100,98 @@ class Merger:
         How this rank uses each matrix.
     rounds
         The stages of the epoch.
+    threads
+        How many this rank may use.
     thread_tokens
-        The tokens that one thread of this rank trains in it.
+        The tokens that one of them trains in the epoch.
     alpha
         Its mean learning rate.
     """
 
     def __init__(
-        self, cluster: Cluster, traffic: Iterable[Traffic], rounds: int, thread_tokens: int, alpha: float
+        self,
+        cluster: Cluster,
+        traffic: Iterable[Traffic],
+        rounds: int,
+        threads: int,
+        thread_tokens: int,
+        alpha: float,
     ) -> None:
+        # All ranks must plan alike.
         fewest_tokens = min(cluster.all_gather(thread_tokens))
+        fewest_threads = min(cluster.all_gather(threads))
+        may_be_late = fewest_threads > 1  # A single thread cannot train while it sends.
         self._cluster = cluster
-        self._matrices = [_SharedMatrix(cluster, each, rounds, fewest_tokens, alpha) for each in traffic]
-        megabytes = sum(matrix.bytes_per_epoch for matrix in self._matrices) / 1e6
-        logger.info("each rank exchanges %.0f MB of rows in this epoch's %d rounds", megabytes, rounds)
+        self._threads = threads
+        self._matrices: list[_SharedMatrix] = []
+        for each in traffic:
+            sums = np.array([each.touches, each.touches > 0], np.float64)
+            cluster.all_reduce(sums)
+            touches, ranks_touching = sums
+            is_shared = ranks_touching > 1
+            timetable = Timetable(touches, is_shared, cluster.size, rounds, fewest_tokens, alpha, may_be_late)
+            self._matrices.append(_SharedMatrix(each, timetable, threads))
+
+        self._batch_floats = BATCH_FLOATS_PER_THREAD * fewest_threads if may_be_late else CACHED_FLOATS
+        all_floats = sum(len(matrix.everything) * matrix.changes.columns for matrix in self._matrices)
+        self._travelling_floats = max(int(TRAVELLING_SHARE * all_floats), TRAVELLING_FLOATS)
+        self._batch = Message(threads)
+        self._travelling = Message(max(threads - 1, 1))  # The calling thread is busy with MPI.
+        self._unsent = False
+
+        floats = sum(matrix.timetable.exchanges * matrix.changes.columns for matrix in self._matrices)
+        logger.info("each rank exchanges %.0f MB of rows in this epoch's %d rounds", 4 * floats / 1e6, rounds)
+
+    def send(self) -> None:
+        """Add up the changes that the last exchange left to travel. Other threads may train meanwhile."""
+        if self._unsent:
+            self._unsent = False
+            self._cluster.all_reduce(self._travelling.total)
 
     def exchange(self, stage: int, everything: bool) -> None:
-        """Merge the rows that are due after a stage, or else all that any rank trains."""
+        """Apply what has travelled during a stage, and begin on the rows that are due after it.
+
+        With `everything`, merge all rows now, so that the ranks hold the same weights.
+        """
+        self.send()
         with np.errstate(all="ignore"):  # Divergence has its own error.
             axes = self._cluster.broadcast(lambda: [matrix.main_axis() for matrix in self._matrices])
+        whole = [
+            Span(matrix.changes, matrix.everything, axis)
+            for matrix, axis in zip(self._matrices, axes, strict=True)
+        ]
+        if everything:
+            self._travelling.apply()
+            self._merge(whole)
+            return
+
+        now, later = self._due(stage, whole)
+
+        def replace_travelling() -> None:
+            self._travelling.apply()
+            self._travelling.write(later)
+
+        # No row is in both, since one that travels is never due in two rounds running.
+        _side_by_side(lambda: self._merge(now), replace_travelling, self._threads)
+        self._unsent = bool(later)
+
+    def _due(self, stage: int, whole: list[Span]) -> tuple[list[Span], list[Span]]:
+        """The parts of each matrix to merge after a stage: at once, and during the next."""
+        urgent: list[Span] = []
+        others: list[Span] = []
+        for matrix, span in zip(self._matrices, whole, strict=True):
+            for due in matrix.timetable.due(stage):
+                spans = urgent if due.is_urgent else others
+                spans.append(span._replace(places=due.places))
+        within_memory = batches(others, self._travelling_floats)
+        travelling = next(within_memory, [])
+        for excess in within_memory:
+            urgent += excess
+        return urgent, travelling
+
+    def _merge(self, spans: list[Span]) -> None:
         with self._cluster.in_step():
-            for matrix, axis in zip(self._matrices, axes, strict=True):
-                matrix.exchange(axis, stage + 1, everything)
+            for batch in batches(spans, self._batch_floats):
+                self._batch.write(batch)
+                self._cluster.all_reduce(self._batch.total)
+                self._batch.apply()

@@ -19,8 +19,9 @@ def in_rounds(plan: Plan, schedule: Schedule, workload: Workload, cluster: Clust
         cluster,
         workload.traffic(),
         rounds=rounds,
+        threads=threads,
         thread_tokens=plan.size // threads,
         alpha=schedule.alpha_at(0.5),
     )
     stages = [range(start, stop) for start, stop in pairwise(borders)]
-    return plan._replace(stages=stages, exchange=merger.exchange)
+    return plan._replace(stages=stages, exchange=merger.exchange, meanwhile=merger.send)
