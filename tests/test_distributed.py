@@ -134,7 +134,39 @@ assert abs(quick.loss_history[-1] / alone.loss_history[-1] - 1) < 0.1
     assert resumed.returncode == 0, resumed.stderr
 
 
-@pytest.mark.parametrize("model", ["Word2Vec", "GloVe"])
+def test_doc2vec_gives_every_rank_the_documents_of_one_process(launch):
+    script = """
+from fastvec.models.doc2vec import TaggedDocument, TaggedLineDocument
+lines = [line.split() for line in open("input.txt")]
+tagged = [TaggedDocument(words, [f"line {number}", words[0]]) for number, words in enumerate(lines)]
+tagged[5] = TaggedDocument([], ["empty"])
+def most_alike(model):
+    unit = model.dv.get_normed_vectors()[::20]
+    return (unit @ unit.T - 2 * np.eye(len(unit))).argmax(axis=1)
+for options in (
+    dict(dm=0),
+    dict(dm_concat=1, window=2, corpus_file=None, documents=TaggedLineDocument("input.txt")),
+    dict(corpus_file=None, documents=tagged, workers=2),
+):
+    model, alone = (fastvec.Doc2Vec(**small | options | dict(distributed=ranks)) for ranks in (True, False))
+    assert model.dv.index_to_key == alone.dv.index_to_key and model.wv.index_to_key == alone.wv.index_to_key
+    assert (model.corpus_count, model.corpus_total_words) == (6000, alone.corpus_total_words)
+    for array in *model.weights.trainable_arrays(), model.infer_vector(lines[0]):
+        assert np.array_equal(array, world.bcast(array))
+    assert abs(model.loss_history[-1] / alone.loss_history[-1] - 1) < 0.1, (model.loss_history, alone.loss_history)
+    if model.dbow:
+        shares_a_word = [set(lines[20 * one]) & set(lines[20 * other]) for one, other in enumerate(most_alike(model))]
+        assert np.mean(list(map(bool, shares_a_word))) > 0.9
+assert not model.dv["empty"].any()
+print("all agree", flush=True)
+fastvec.Doc2Vec(tagged[world.rank :], distributed=True)
+"""
+    done = launch("-c", PRELUDE + script)
+    assert "all agree" in done.stdout, done.stderr
+    assert "rank 1 has other documents than rank 0" in done.stderr
+
+
+@pytest.mark.parametrize("model", ["Word2Vec", "Doc2Vec", "GloVe"])
 def test_failing_rank_ends_the_job_which_then_resumes(launch, model):
     script = f"""
 save, saves = Run._save, []

@@ -1,6 +1,7 @@
 """Vectors for documents: word2vec in which a document's tags are inputs too."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import NoReturn, cast
 
 import numpy as np
@@ -9,12 +10,13 @@ from fastvec.core.arguments import flag, list_of_words, real_number, whole_numbe
 from fastvec.core.arrays import Floats, all_finite
 from fastvec.core.transactions import Transaction
 from fastvec.corpus import Corpus
-from fastvec.corpus.counts import TrimRule
+from fastvec.corpus.counts import TrimRule, WordCounts
 from fastvec.corpus.documents import Documents, TaggedDocument, TaggedLineDocument, is_untagged
 from fastvec.corpus.sources import Source
 from fastvec.formats.saveable import Fields
 from fastvec.io.paths import FilePath
 from fastvec.models.base import CorpusFile, Model, Sentences
+from fastvec.models.feed import Feed
 from fastvec.models.pretrained import Freeze, Init
 from fastvec.models.respelling import spelled_as_keys
 from fastvec.models.runs import Callback, Schedule
@@ -24,6 +26,8 @@ from fastvec.models.weights import Weights
 from fastvec.models.weights.line_numbers import Lines
 from fastvec.models.weights.predictive import DocumentWeights
 from fastvec.models.word2vec import FAST_VERSION, Word2Vec
+from fastvec.training.distributed.cluster import ALONE
+from fastvec.training.distributed.documents import check_same_documents, own_documents
 from fastvec.training.driver import TrainingDivergedError
 from fastvec.training.predictive.settings import Architecture
 from fastvec.vectors import KeyedVectors
@@ -134,7 +138,8 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
     checkpoint, checkpoint_seconds, resume
         As for `train`.
     distributed : bool
-        Must be False.
+        Train together with the other ranks of an MPI job, which all make the same call. Each reads all the
+        documents, trains on its share, and ends with the vectors of all.
     comment : str, optional
         A note that is saved with the model.
     dv_mapfile, hashfxn, null_word, batch_words, compute_loss
@@ -223,8 +228,6 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
         distributed: bool = False,
         deterministic: bool = False,
     ) -> None:
-        if distributed:
-            raise ValueError("Doc2Vec cannot be distributed: train Word2Vec, FastText or GloVe that way")
         self.dbow_words = dbow_words
         self.dm_concat = dm_concat
         self.dm_tag_count = dm_tag_count
@@ -361,12 +364,25 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
             return (Architecture.DM_CONCAT if self.dm_concat else Architecture.DM,)
         return (Architecture.DBOW, Architecture.SKIP_GRAM) if self.dbow_words else (Architecture.DBOW,)
 
+    # Every rank reads all the documents, so there is nothing to add up.
+
+    def _new_feed(self, source: Source, respell: bool) -> Feed:
+        return Feed(source, partial(self._encode, respell=respell), ALONE, once=False)
+
+    def _counts_on_all_ranks(self, corpus: Corpus) -> WordCounts:
+        return corpus.word_counts
+
+    def _note_corpus(self, transaction: Transaction, corpus: Corpus) -> None:
+        transaction.set(self, corpus_count=len(corpus), corpus_total_words=corpus.token_count)
+        self._protect(corpus._source_files)
+
     def _encode(self, source: Source, respell: bool = True) -> Documents:
         kind = _NumberedDocuments if _has_no_tags(source) else Documents
         if isinstance(source, Documents):
             documents = source
         else:
             documents = kind(source, workers=self.workers, temp_dir=self.temp_dir)
+        check_same_documents(documents, self._cluster)
         if self._concatenates:
             self._check_tag_counts(documents.tags)
         words = spelled_as_keys(documents, self.wv, self.workers, self.temp_dir) if respell else documents
@@ -431,7 +447,7 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
             clear_empty_documents(self.dv, weights.first_new_tag, documents, self.wv)
         weights.first_new_tag = len(self.dv)
         weights.first_new_word = len(self.wv)
-        return documents
+        return own_documents(documents, self._cluster, self.workers, self.temp_dir)
 
     def reset_from(self, other_model: Model) -> None:
         """Take another model's words and tags, with fresh weights.
@@ -486,7 +502,8 @@ class Doc2Vec(Word2Vec, kind="Doc2Vec"):
         texts = self._texts_to_read(documents)
         parameters = self._parameters_to_read()
         self.dv.check_trained()
-        hyperparameters = self._hyperparameters(schedule, epochs_before=0)
+        # Ranks train with seeds of their own, but must infer alike.
+        hyperparameters = self._hyperparameters(schedule, epochs_before=0)._replace(seed=self._seed)
         tag_count = self.dm_tag_count if self._concatenates else 1
         vectors = self._inference.infer(texts, parameters, hyperparameters, tag_count, self.workers)
         if not all_finite(vectors):

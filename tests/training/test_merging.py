@@ -1,10 +1,14 @@
+from collections import Counter
 from itertools import chain
 
 import numpy as np
 import pytest
 
+from fastvec.corpus import sources
+from fastvec.corpus.documents import Documents, TaggedDocument
 from fastvec.training.distributed import merging, messages, timetable
 from fastvec.training.distributed.cluster import Cluster
+from fastvec.training.distributed.documents import own_documents
 from fastvec.training.distributed.merging import Merger, Traffic
 from fastvec.training.distributed.timetable import Timetable
 
@@ -70,3 +74,22 @@ def test_every_change_counts_once_on_any_number_of_threads(monkeypatch, travelli
     for matrix, total, same in zip(matrices, expected, on_threads, strict=True):
         np.testing.assert_allclose(matrix, total, atol=1e-4)
         assert np.array_equal(matrix, same)
+
+
+@pytest.mark.parametrize("ranks", [2, 3, 7, 40])
+def test_shares_of_documents_keep_each_token_with_its_tags(monkeypatch, ranks):
+    monkeypatch.setattr(sources, "DERIVED_TOKENS", 4)
+    rng = np.random.default_rng(ranks)
+    tagged = [
+        TaggedDocument([f"{number}.{place}" for place in range(length)], [number, "all"][: number % 3])
+        for number, length in enumerate(rng.choice([0, 0, 1, 2, 9], 60))
+    ]
+    documents, cluster, found = Documents(tagged), Cluster(), Counter()
+    cluster.size = ranks
+    for cluster.rank in range(ranks):
+        share = own_documents(documents, cluster, 1, None)
+        for words, tags in zip(share, share.tags, strict=True):
+            found.update((word, *tags) for word in words)
+    assert found == Counter((word, *tags) for words, tags in tagged for word in words)
+    with pytest.raises(RuntimeError, match="too small"):
+        own_documents(Documents([TaggedDocument(["one"], [0])]), cluster, 1, None)

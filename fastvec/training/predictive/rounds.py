@@ -2,12 +2,38 @@
 
 from itertools import pairwise
 
+import numpy as np
+
+from fastvec.corpus.documents import Documents
 from fastvec.training.distributed.cluster import Cluster
-from fastvec.training.distributed.merging import Merger
+from fastvec.training.distributed.merging import AXIS_ROWS, Merger, Traffic
 from fastvec.training.driver import Plan
 from fastvec.training.predictive import tuning
 from fastvec.training.predictive.chunks import Schedule
 from fastvec.training.predictive.workload import Workload
+
+
+def _all_traffic(workload: Workload) -> list[Traffic]:
+    """The workload's traffic, and for doc2vec that of the tags and the padding."""
+    traffic = list(workload.traffic())
+    documents, parameters = workload.corpus, workload.parameters
+    if parameters.tags is None or not isinstance(documents, Documents):
+        return traffic
+    vectors = parameters.tags.vectors
+    words, *outputs = traffic
+    if not words.touches.any():
+        # Plain DBOW: the outputs meet only tags. Those are in no order of use, so take some from all over.
+        some_tags = vectors[:: max(len(vectors) // AXIS_ROWS, 1)]
+        outputs = [output._replace(facing=some_tags) for output in outputs]
+
+    tags = documents.tags
+    rows = parameters.tags.rows_of(tags.word_counts)[tags.ids]
+    tokens = np.repeat(np.diff(documents.offsets), np.diff(tags.offsets))
+    touches = np.bincount(rows, tokens, minlength=len(vectors)).astype(np.float64)
+    traffic = [words, *outputs, Traffic(vectors, touches, words.facing)]
+    if parameters.padding is not None:
+        traffic.append(Traffic(parameters.padding, np.array([float(documents.token_count)]), words.facing))
+    return traffic
 
 
 def in_rounds(plan: Plan, schedule: Schedule, workload: Workload, cluster: Cluster, threads: int) -> Plan:
@@ -17,7 +43,7 @@ def in_rounds(plan: Plan, schedule: Schedule, workload: Workload, cluster: Clust
     borders = [len(schedule) * number // rounds for number in range(rounds + 1)]
     merger = Merger(
         cluster,
-        workload.traffic(),
+        _all_traffic(workload),
         rounds=rounds,
         threads=threads,
         thread_tokens=plan.size // threads,
