@@ -16,8 +16,8 @@ from fastvec.cli import options, printing
 from fastvec.cli.files import Files
 from fastvec.core.arguments import whole_number
 from fastvec.core.limits import usable_cores
-from fastvec.explore.evaluation_sets import readable_sets
 from fastvec.explore.figures import check_picture
+from fastvec.models.evaluation_sets import readable_sets
 
 USUAL_CASES = "sg,cbow,sg-hs,subwords-sg,dm,glove"
 # The corpus grows with the cores, so that the usual run takes about as long on any machine.

@@ -7,8 +7,7 @@ from functools import partial
 from fastvec.cli import corpus_options, model_options, options, printing, vector_options
 from fastvec.cli.files import Files
 from fastvec.explore import Watch
-from fastvec.explore.evaluation_sets import check_coverage, readable_sets
-from fastvec.io.paths import FilePath, plain_suffix
+from fastvec.io.paths import plain_suffix
 from fastvec.io.writing import is_stream
 from fastvec.models import exporting
 from fastvec.models.base import Model
@@ -129,16 +128,6 @@ class _CheckOutput(CallbackAny2Vec):
         self._cluster.broadcast(lambda: exporting.check_save(model, self._path, self._format))
 
 
-class _CheckSets(CallbackAny2Vec):
-    """Refuses evaluation sets that cannot be read, and then those that the vocabulary does not cover."""
-
-    def __init__(self, sets: list[FilePath]) -> None:
-        self._paths = readable_sets(sets)
-
-    def on_train_begin(self, model: Model) -> None:
-        check_coverage(model.wv, self._paths)
-
-
 def _requested_callbacks(arguments: argparse.Namespace) -> list[CallbackAny2Vec]:
     callbacks: list[CallbackAny2Vec] = []
     if _keeps_best(arguments):
@@ -180,7 +169,6 @@ def run(arguments: argparse.Namespace) -> None:
     _refuse_contradictions(arguments, format)
     callbacks = [
         _CheckOutput(arguments.output, format, cluster),
-        _CheckSets(arguments.evaluate),
         *_requested_callbacks(arguments),
     ]
     freeze = corpus_options.words_if_named(arguments.freeze, arguments.encoding)

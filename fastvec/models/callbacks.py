@@ -11,6 +11,7 @@ from fastvec.corpus import TextFiles
 from fastvec.io.paths import FilePath, resolved
 from fastvec.io.writing import check_writable
 from fastvec.models.base import Model
+from fastvec.models.evaluation_sets import check_coverage, readable_sets
 from fastvec.models.weights import Weights
 
 logger = logging.getLogger(__name__)
@@ -87,14 +88,24 @@ class Evaluate(CallbackAny2Vec):
     Raises
     ------
     ValueError
-        If there is no file among `sets`.
+        If there is no file among `sets`, or one that is no evaluation set.
     """
 
     def __init__(self, sets: Scoring) -> None:
         self._function = sets if callable(sets) else None
-        self._files = [] if callable(sets) else TextFiles(sets).files()
+        self._files = [] if callable(sets) else readable_sets(TextFiles(sets).paths)
         if self._function is None and not self._files:
             raise ValueError(f"there is no evaluation set in {sets!r}")
+
+    def on_train_begin(self, model: Model) -> None:
+        """Refuse, before any training, a set of which the model knows too few words.
+
+        Parameters
+        ----------
+        model : Model
+            The model that is being trained.
+        """
+        check_coverage(model.wv, self._files)
 
     def _score(self, model: Model) -> float:
         if self._function is not None:
@@ -152,6 +163,7 @@ class KeepBest(Evaluate):
         model : Model
             The model that is being trained.
         """
+        super().on_train_begin(model)
         self._best = None
         self._file = None
         if self.path is not None:

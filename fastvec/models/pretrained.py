@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,16 +12,9 @@ from fastvec.core.arrays import Longs, checksum
 from fastvec.io.paths import FilePath
 from fastvec.models.weights import Weights
 from fastvec.vectors import KeyedVectors
+from fastvec.vectors.means import HasVectors
 
 logger = logging.getLogger(__name__)
-
-
-class HasVectors(Protocol):
-    """A model."""
-
-    @property
-    def wv(self) -> KeyedVectors:
-        """Its word vectors."""
 
 
 #: A model, its vectors, a file of either, or the name of pretrained vectors.
