@@ -68,7 +68,7 @@ def test_shares_make_up_the_whole(write, monkeypatch, parts):
         assert all(share.token_count for share in shares)
 
 
-@pytest.mark.parametrize("model", ["word2vec", "fasttext --bucket 999", "glove"])
+@pytest.mark.parametrize("model", ["word2vec", "fasttext --bucket 999", "glove", "doc2vec"])
 def test_command_agrees_on_the_vocabulary_and_learns(launch, tmp_path, model):
     done = launch(*f"-m fastvec train input.txt --distributed -o out --sample 0 --model {model}".split())
     assert done.returncode == 0, done.stderr

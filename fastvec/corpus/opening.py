@@ -214,7 +214,9 @@ def open_corpus(
     def read_tokens(source: TextFiles) -> Share:
         is_tabular = column is not None or (not tokens and any(map(is_table, found)))
         sentences = map(str.split, column_of(source, column)) if is_tabular else source
-        share = Share(sentences, rank, ranks, workers=workers, temp_dir=temp_dir)
+        # Every rank needs all documents, to number them as one process would.
+        part, parts = (0, 1) if documents else (rank, ranks)
+        share = Share(sentences, part, parts, workers=workers, temp_dir=temp_dir)
         share._source_files = source.local_files()
         return share
 

@@ -427,7 +427,8 @@ class Model(Saveable, ABC):
         """Refuse weights with these parts, of which some bytes exist, if the job's limits leave no room."""
         needed = sum(parts.values())
         if self._cluster.size > 1:
-            needed *= 2  # Ranks keep a second copy of the rows, as they last agreed on them.
+            # Ranks keep a second copy of the rows as they last agreed on them, and some rows in transit.
+            needed = needed * 5 // 2
         if needed < SURELY_FITS_BYTES:
             return
         room = available_memory(self._cluster.memory()) + held_already
