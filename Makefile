@@ -44,7 +44,7 @@ sanitize: .venv/dev
 	    LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	    $(abspath $(BIN))/python -m pytest -q --capture=sys $(ARGS)
 
-PARSERS = text vectors facebook pickle native cooccurrence
+PARSERS = text vectors facebook pickle native cooccurrence questions
 SECONDS_EACH = 60
 fuzz: .venv/dev
 	$(BIN)/pip install -q atheris
