@@ -34,6 +34,17 @@
 #define fv_prefetch_to_write(address) ((void)(address))
 #endif
 
+/* The number of the lowest bit that is set. One must be. */
+INLINE int fv_lowest_bit(unsigned long long bits) {
+#if defined(__GNUC__)
+    return __builtin_ctzll(bits);
+#else
+    int number = 0;
+    while (!(bits >> number & 1)) number++;
+    return number;
+#endif
+}
+
 /* Keeps a vector in a register, or GCC loads it again for each use. */
 #if defined(__GNUC__) && defined(__x86_64__)
 #define IN_REGISTER(vector) __asm__("" : "+v"(vector))

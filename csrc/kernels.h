@@ -42,8 +42,8 @@ typedef struct {
     float *steps;
 } fv_minibatch;
 
-/* A GloVe row is its weights, padded with zeros, and then as many AdaGrad sums. The weights begin
- * with (bias, 1) for a word and (1, bias) for a context, so that one dot product adds both biases. */
+/* A GloVe row is its weights, padded with zeros, and then a cache line for its AdaGrad sums. The weights
+ * begin with (bias, 1) for a word and (1, bias) for a context, so that one dot product adds both biases. */
 #define FV_BIAS_LANES 2
 
 /* A word and a context, each by its place in its group of rows, and how often they co-occur. */

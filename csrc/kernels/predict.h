@@ -45,38 +45,43 @@ INLINE void score_targets(const fv_minibatch *batch, int examples, int first, in
     EACH(i, count) EACH(e, examples) vec_store(partial + (i * examples + e) * LANES, sums[i][e]);
 }
 
-/* Scores all targets, as many together as leave their sums in registers. */
-INLINE void score(const fv_minibatch *batch, int examples) {
-    int together = examples > 2 ? 3 : MOST_TARGETS_TOGETHER;
-    int count = batch->target_count;
-    int first = 0;
-    for (; first + together <= count; first += together) score_targets(batch, examples, first, together);
-    /* Each call is compiled for its own constant. */
-    if (count - first == 1) score_targets(batch, examples, first, 1);
-    if (count - first == 2) score_targets(batch, examples, first, 2);
-    if (count - first == 3 && together > 3) score_targets(batch, examples, first, 3);
-}
-
-/* Turns each pair's score into its step, and returns the loss of all pairs. */
-static float steps_from_scores(const fv_minibatch *batch) {
-    int count = batch->target_count * batch->examples;
+/* Turns the scores of up to LANES pairs, from number `first` on, into their steps. Returns their losses. */
+INLINE vec steps_from_scores(const fv_minibatch *batch, int first, int lanes) {
     vec zero = vec_set(0);
     vec one = vec_set(1);
-    vec rate = vec_set(batch->learning_rate);
-    vec loss = zero;
-    for (int at = 0; at < count; at += LANES) {
-        int lanes = smaller(LANES, count - at);
-        vec trials = vec_load_first(batch->trials + at, lanes);
-        vec hits = vec_load_first(batch->hits + at, lanes);
-        vec score = vec_sum_each(batch->partial_scores + (size_t)at * LANES);
-        vec minus_score = vec_sub(zero, score);
-        /* exp(-|score|) gives both the sigmoid and the softplus, and cannot overflow. */
-        vec small = exp_of_minus(vec_max(score, minus_score));
-        vec sigmoid = vec_div(vec_if_negative(score, small, one), vec_add(one, small));
-        vec_store(batch->steps + at, vec_mul(rate, vec_sub(hits, vec_mul(trials, sigmoid))));
-        vec softplus = vec_add(vec_max(score, zero), log_of_one_plus(small));
-        loss = vec_add(loss, vec_fma(trials, softplus, vec_mul(hits, minus_score)));
+    vec trials = vec_load_first(batch->trials + first, lanes);
+    vec hits = vec_load_first(batch->hits + first, lanes);
+    vec score = vec_sum_each(batch->partial_scores + (size_t)first * LANES);
+    vec minus_score = vec_sub(zero, score);
+    /* exp(-|score|) gives both the sigmoid and the softplus, and cannot overflow. */
+    vec small = exp_of_minus(vec_max(score, minus_score));
+    vec sigmoid = vec_div(vec_if_negative(score, small, one), vec_add(one, small));
+    vec error = vec_sub(hits, vec_mul(trials, sigmoid));
+    vec_store(batch->steps + first, vec_mul(vec_set(batch->learning_rate), error));
+    vec softplus = vec_add(vec_max(score, zero), log_of_one_plus(small));
+    return vec_fma(trials, softplus, vec_mul(hits, minus_score));
+}
+
+/* Finds the step of every pair, and returns their loss. */
+INLINE float find_steps(const fv_minibatch *batch, int examples) {
+    /* As many targets together as leave their sums in registers. */
+    int together = examples > 2 && REGISTERS < 32 ? 3 : MOST_TARGETS_TOGETHER;
+    int count = batch->target_count;
+    int scored = 0;
+    int done = 0;
+    vec loss = vec_set(0);
+    for (; scored + together <= count; scored += together) {
+        score_targets(batch, examples, scored, together);
+        /* The sigmoids of earlier targets are a long chain, which runs beside the next ones' products. */
+        for (; done + LANES <= scored * examples; done += LANES)
+            loss = vec_add(loss, steps_from_scores(batch, done, LANES));
     }
+    /* Each call is compiled for its own constant. */
+    if (count - scored == 1) score_targets(batch, examples, scored, 1);
+    if (count - scored == 2) score_targets(batch, examples, scored, 2);
+    if (count - scored == 3 && together > 3) score_targets(batch, examples, scored, 3);
+    for (; done < count * examples; done += LANES)
+        loss = vec_add(loss, steps_from_scores(batch, done, smaller(LANES, count * examples - done)));
     return vec_sum(loss);
 }
 
@@ -128,8 +133,7 @@ INLINE void scatter_strip(const fv_minibatch *batch, strip s) {
 }
 
 INLINE float train_targets(const fv_minibatch *batch, int examples) {
-    score(batch, examples);
-    float loss = steps_from_scores(batch);
+    float loss = find_steps(batch, examples);
     /* Registers hold each example's h and change across the strip, its step, and one target. */
     int widest = smaller(WIDEST_STRIP, (REGISTERS - 1 - examples) / (2 * examples));
     EACH_STRIP(s, batch->size, widest, update_strip(batch, examples, s));

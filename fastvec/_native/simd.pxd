@@ -1,11 +1,12 @@
 """The C kernels, as Cython sees them. kernels.h explains each field."""
 
-from libc.stdint cimport uint16_t
+from libc.stdint cimport uint16_t, uint64_t
 
 
 cdef extern from "compiler.h" nogil:
     void fv_prefetch(const void *address)
     void fv_prefetch_to_write(const void *address)
+    int fv_lowest_bit(uint64_t bits)
 
 
 cdef extern from "kernels.h" nogil:

@@ -8,8 +8,8 @@ cdef enum:
     LOOKAHEAD = 16
 
 
-# One sentence of a chunk. The chunk trains words[start:stop]. Their contexts lie in
-# words[visible_start:visible_stop], which is more where the sentence crosses a border of the chunk.
+# One sentence, of which words[start:stop] are to be trained. Their contexts lie in
+# words[visible_start:visible_stop], which is more where it crosses a border of the chunk or of its part.
 cdef struct Sentence:
     int64_t number
     const int32_t *words
@@ -17,6 +17,13 @@ cdef struct Sentence:
     int stop
     int visible_start
     int visible_stop
+
+
+# A place in a part of the chunk: the part's tokens, and the number of its next sentence.
+cdef struct Cursor:
+    int64_t start
+    int64_t stop
+    int64_t next_number
 
 
 @cython.final
@@ -37,11 +44,14 @@ cdef class Sentences:
     cdef int kept
     # For each token of the chunk, how many were kept before it.
     cdef int32_t[::1] kept_before
-    cdef int64_t next_number
+    cdef Cursor whole
 
     cdef bint keep(self, int64_t position, int slot) noexcept nogil
     cdef int64_t sentence_at(self, int64_t position) noexcept nogil
     cdef void load(self, uint64_t stream, int64_t start, int64_t stop) noexcept nogil
     cdef uint64_t fingerprint(self, int64_t start, int64_t stop) noexcept nogil
+    cdef int kept_until(self, int64_t position) noexcept nogil
     cdef void look_past_borders(self, Sentence *sentence) noexcept nogil
+    cdef Cursor part(self, int number, int parts) noexcept nogil
+    cdef bint next_in(self, Cursor *cursor, Sentence *sentence) noexcept nogil
     cdef bint next(self, Sentence *sentence) noexcept nogil

@@ -84,12 +84,12 @@ cdef class Sentences:
         self.stream = stream
         self.start = start
         self.stop = stop
-        self.next_number = self.sentence_at(start)
         for position in range(start, stop):
             fv_prefetch(&self.table[self.ids[min(position + PREFETCH_DISTANCE, stop - 1)], 0])
             kept += self.keep(position, kept)
             self.kept_before[position - start + 1] = kept
         self.kept = kept
+        self.whole = self.part(0, 1)
 
     cdef uint64_t fingerprint(self, int64_t start, int64_t stop) noexcept nogil:
         """A hash of the rows of these tokens, or 0 if none has a row."""
@@ -100,32 +100,44 @@ cdef class Sentences:
                 value = mix(value + self.table[self.ids[position], <int>ROW]) | 1
         return value
 
+    cdef inline int kept_until(self, int64_t position) noexcept nogil:
+        """How many of the chunk's tokens before some position were kept."""
+        return self.kept_before[min(max(position, self.start), self.stop) - self.start]
+
     cdef inline void look_past_borders(self, Sentence *sentence) noexcept nogil:
-        """Make those of its words visible that lie outside the chunk, but within reach."""
+        """Make all its words in the chunk visible, and those outside that are within reach."""
         cdef int64_t position = self.start
-        sentence.visible_start = sentence.start
+        sentence.visible_start = self.kept_until(self.offsets[sentence.number])
         while position > self.offsets[sentence.number] and sentence.visible_start > -self.reach:
             position -= 1
             sentence.visible_start -= self.keep(position, sentence.visible_start - 1)
 
         position = self.stop
-        sentence.visible_stop = sentence.stop
+        sentence.visible_stop = self.kept_until(self.offsets[sentence.number + 1])
         while position < self.offsets[sentence.number + 1] and sentence.visible_stop < self.kept + self.reach:
             sentence.visible_stop += self.keep(position, sentence.visible_stop)
             position += 1
 
-    cdef bint next(self, Sentence *sentence) noexcept nogil:
-        """Fill in the chunk's next sentence that has a word to train, and say whether there was one."""
-        cdef int64_t first_token, stop_token
+    cdef Cursor part(self, int number, int parts) noexcept nogil:
+        """The beginning of one of some equal parts of the chunk."""
+        cdef int64_t length = self.stop - self.start
+        cdef int64_t start = self.start + length * number // parts
+        cdef int64_t stop = self.start + length * (number + 1) // parts
+        return Cursor(start=start, stop=stop, next_number=self.sentence_at(start))
+
+    cdef bint next_in(self, Cursor *cursor, Sentence *sentence) noexcept nogil:
+        """Fill in a part's next sentence that has a word to train, and say whether there was one."""
         sentence.words = self.words
-        while self.offsets[self.next_number] < self.stop:
-            sentence.number = self.next_number
-            self.next_number += 1
-            first_token = max(self.offsets[sentence.number], self.start)
-            stop_token = min(self.offsets[sentence.number + 1], self.stop)
-            sentence.start = self.kept_before[first_token - self.start]
-            sentence.stop = self.kept_before[stop_token - self.start]
+        while self.offsets[cursor.next_number] < cursor.stop:
+            sentence.number = cursor.next_number
+            cursor.next_number += 1
+            sentence.start = self.kept_until(max(self.offsets[sentence.number], cursor.start))
+            sentence.stop = self.kept_until(min(self.offsets[sentence.number + 1], cursor.stop))
             if sentence.start < sentence.stop:
                 self.look_past_borders(sentence)
                 return True
         return False
+
+    cdef bint next(self, Sentence *sentence) noexcept nogil:
+        """Do the same for the whole chunk."""
+        return self.next_in(&self.whole, sentence)

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from fastvec import Word2Vec
-from fastvec.training.predictive import job as predictive
-from fastvec.training.predictive import tuning
+from fastvec.training.predictive import teams, tuning
 from fastvec.training.predictive.tables import huffman_paths
 
 ALPHA, WINDOW, NEGATIVE = 1e-4, 3, 3
@@ -66,13 +65,13 @@ def test_epoch_follows_the_gradient(monkeypatch, architecture, hs, negative, chu
     monkeypatch.setattr(tuning, "FULL_MINIBATCH_ALPHA", full_alpha)
     monkeypatch.setattr(tuning, "ONE_THREAD_TOKENS", 0)
     # Workers take turns, because racing threads may lose an update by design.
-    turn, learn = threading.Lock(), predictive._Workers.learn
+    turn, learn = threading.Lock(), teams.Racing.learn
 
     def learn_in_turn(*arguments):
         with turn:
             return learn(*arguments)
 
-    monkeypatch.setattr(predictive._Workers, "learn", learn_in_turn)
+    monkeypatch.setattr(teams.Racing, "learn", learn_in_turn)
     corpus = sentences()
     model = Word2Vec(
         vector_size=13, window=WINDOW, shrink_windows=False, min_count=2, sample=0, ns_exponent=500,

@@ -11,7 +11,7 @@ import pytest
 
 from fastvec import Corpus, Doc2Vec, FastText, Word2Vec
 from fastvec.models.doc2vec import TaggedDocument
-from fastvec.training.predictive import job, tuning
+from fastvec.training.predictive import teams, tuning
 from fastvec.training.predictive.ngram_use import NgramUse
 from fastvec.training.predictive.parameters import Embedding, Ngrams
 from tests.samples import zipf_sentences
@@ -20,13 +20,13 @@ from tests.samples import zipf_sentences
 @pytest.fixture
 def chunks(monkeypatch):
     """The chunks that are trained."""
-    trained, learn = [], job._Workers.learn
+    trained, learn = [], teams.Racing.learn
 
-    def note_and_learn(self, worker, chunk):
-        trained.append(chunk)
-        return learn(self, worker, chunk)
+    def note_and_learn(self, worker, chunks):
+        trained.extend(chunks)
+        return learn(self, worker, chunks)
 
-    monkeypatch.setattr(job._Workers, "learn", note_and_learn)
+    monkeypatch.setattr(teams.Racing, "learn", note_and_learn)
     return trained
 
 

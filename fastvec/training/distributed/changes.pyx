@@ -54,9 +54,8 @@ cdef class Changes:
 
     def __init__(self, matrix, rows):
         self.matrix = matrix
-        self.layout = Layout(
-            shared=&self.matrix[0, 0], private=NULL, stride=self.matrix.shape[1], hot=0, frozen=False
-        )
+        self.layout.shared = &self.matrix[0, 0]
+        self.layout.stride = self.matrix.shape[1]
         self.columns = self.layout.stride + SQUARES
         self.rows = rows
         self.agreed = np.empty((len(rows), self.layout.stride), np.float32)

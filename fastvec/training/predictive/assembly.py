@@ -31,6 +31,8 @@ UNLOCKED = np.ones(1, np.float32)
 
 #: Takes an example's input rows, the words that it predicts, and its noise words.
 Report = Callable[[list[int], list[int], list[int]], None]
+#: Takes a matrix and its locks, and gives one thread's view of it.
+View = Callable[[Floats, Floats | None], Rows]
 
 
 class Shortcuts(NamedTuple):
@@ -45,9 +47,9 @@ class Shortcuts(NamedTuple):
     hot_tree_output: HotRows | None = None
 
 
-def tag_groups(vectors: Floats, locks: Floats, starts: Longs, rows: Ids) -> Groups:
-    """Gives document d the tags `rows[starts[d]:starts[d + 1]]`. All threads can share the result."""
-    return Groups(Rows(vectors, locks), starts, rows, int(np.diff(starts).max(initial=0)))
+def tag_groups(tags: Rows, starts: Longs, rows: Ids) -> Groups:
+    """Gives document d the tags `rows[starts[d]:starts[d + 1]]`."""
+    return Groups(tags, starts, rows, int(np.diff(starts).max(initial=0)))
 
 
 def _longest(starts: Longs, words: Ids) -> int:
@@ -81,7 +83,14 @@ class LearnerFactory:
         self._longest_path = 0 if tree is None else _longest(tree.starts, words)
         self._most_ngrams = 0 if ngrams is None else _longest(ngrams.starts, words)
 
-    def build(self, ids: Ids, offsets: Longs, tags: Groups | None, report: Report | None = None) -> Learner:
+    def build(
+        self,
+        ids: Ids,
+        offsets: Longs,
+        tags: Groups | None,
+        report: Report | None = None,
+        view: View | None = None,
+    ) -> Learner:
         """A learner for one thread.
 
         Parameters
@@ -92,17 +101,19 @@ class LearnerFactory:
             The tags of its documents, for the architectures that use them.
         report
             If given, negative sampling passes its examples to this, and trains nothing.
+        view
+            If given, the source of the thread's view of each matrix.
         """
         hyperparameters = self.hyperparameters
         word_vectors = self.parameters.words
-        word_rows = self._input_rows(word_vectors.vectors, word_vectors.locks, self.shortcuts.hot_words)
-        words = WordInputs(word_rows, self._subwords(word_rows))
+        word_rows = self._rows(view, word_vectors.vectors, word_vectors.locks, self.shortcuts.hot_words)
+        words = WordInputs(word_rows, self._subwords(word_rows, view))
         windows = Windows(hyperparameters.window, hyperparameters.shrink_windows, self.reach)
         each_generator = [
-            self._generator(architecture, words, windows, tags)
+            self._generator(architecture, words, windows, tags, view)
             for architecture in hyperparameters.architectures
         ]
-        objectives = [self._negative_sampling(word_rows, report), self._hierarchical_softmax()]
+        objectives = [self._negative_sampling(word_rows, report, view), self._hierarchical_softmax(view)]
         return Learner(
             sentences=Sentences(ids, offsets, self.table, self.reach, self.most_tokens),
             generator=reduce(generators.Interleaved, each_generator),
@@ -113,25 +124,32 @@ class LearnerFactory:
             most_words=tuning.MOST_WORDS,
         )
 
-    def _input_rows(self, matrix: Floats, locks: Floats, hot: HotRows | None = None) -> Rows:
+    def _rows(self, view: View | None, matrix: Floats, locks: Floats | None, hot: HotRows | None) -> Rows:
+        if view is not None:
+            return view(matrix, locks)
         return Rows(matrix, LOCKED if self.frozen else locks, hot, self.frozen)
 
-    def _subwords(self, word_rows: Rows) -> Subwords | None:
+    def _subwords(self, word_rows: Rows, view: View | None) -> Subwords | None:
         ngrams = self.parameters.ngrams
         if ngrams is None:
             return None
-        ngram_rows = self._input_rows(ngrams.vectors, ngrams.locks, self.shortcuts.hot_ngrams)
+        ngram_rows = self._rows(view, ngrams.vectors, ngrams.locks, self.shortcuts.hot_ngrams)
         groups = Groups(ngram_rows, ngrams.starts, ngrams.rows, self._most_ngrams)
         return Subwords(word_rows, groups, self.shortcuts.subword_span, self.reach)
 
-    def _padding(self) -> Groups:
+    def _padding(self, view: View | None) -> Groups:
         if self.parameters.padding is None:
             raise ValueError("concatenation needs a padding row")
-        rows = self._input_rows(self.parameters.padding, UNLOCKED)
+        rows = self._rows(view, self.parameters.padding, UNLOCKED, hot=None)
         return Groups(rows, starts=np.array([0, 1], np.int64), members=np.zeros(1, np.int32), largest=1)
 
     def _generator(
-        self, architecture: Architecture, words: WordInputs, windows: Windows, tags: Groups | None
+        self,
+        architecture: Architecture,
+        words: WordInputs,
+        windows: Windows,
+        tags: Groups | None,
+        view: View | None,
     ) -> generators.ExampleGenerator:
         mean = self.hyperparameters.cbow_mean
         match architecture:
@@ -142,25 +160,27 @@ class LearnerFactory:
             case Architecture.DM if tags is not None:
                 return generators.DistributedMemory(words, windows, tags, mean)
             case Architecture.DM_CONCAT if tags is not None:
-                return generators.ConcatenatedMemory(words, windows, tags, self._padding())
+                return generators.ConcatenatedMemory(words, windows, tags, self._padding(view))
             case Architecture.DBOW if tags is not None:
                 return generators.DistributedBagOfWords(tags)
         raise ValueError(f"{architecture.value} needs documents with tags")
 
-    def _negative_sampling(self, word_rows: Rows, report: Report | None) -> Objective | None:
+    def _negative_sampling(
+        self, word_rows: Rows, report: Report | None, view: View | None
+    ) -> Objective | None:
         output = self.parameters.negative_output
         if output is None or self.noise is None:
             return None
-        rows = Rows(output, hot=self.shortcuts.hot_negative_output, frozen=self.frozen)
+        rows = self._rows(view, output, None, self.shortcuts.hot_negative_output)
         negative = self.hyperparameters.negative
         reuse = self.shortcuts.noise_reuse
         if report is None:
             return NegativeSampling(rows, self.noise.aliases, negative, reuse)
         return RecordedSampling(rows, self.noise.aliases, negative, reuse, word_rows, report)
 
-    def _hierarchical_softmax(self) -> Objective | None:
+    def _hierarchical_softmax(self, view: View | None) -> Objective | None:
         output = self.parameters.tree_output
         if output is None or self.parameters.tree is None:
             return None
-        rows = Rows(output, hot=self.shortcuts.hot_tree_output, frozen=self.frozen)
+        rows = self._rows(view, output, None, self.shortcuts.hot_tree_output)
         return HierarchicalSoftmax(rows, self.parameters.tree, self._longest_path)

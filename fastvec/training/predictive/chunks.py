@@ -1,5 +1,6 @@
 """Cutting a corpus into chunks, and giving those their order and their learning rates."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -54,34 +55,38 @@ class Schedule:
         The source of the seed and the learning rates.
     epoch
         Counted from the start of this run.
+    together
+        The number of chunks in a turn.
     """
 
-    def __init__(self, borders: Sequence[int], hyperparameters: Hyperparameters, epoch: int) -> None:
+    def __init__(
+        self, borders: Sequence[int], hyperparameters: Hyperparameters, epoch: int, together: int = 1
+    ) -> None:
         self._borders = borders
         self._epoch = epoch
         self._overall_epoch = hyperparameters.epochs_before + epoch
         self._first_alpha = hyperparameters.alpha
         self._fall_per_epoch = (hyperparameters.alpha - hyperparameters.final_alpha) / hyperparameters.epochs
+        self._together = together
         self._order = list(range(len(borders) - 1))
-        if len(self) > 1:
+        if len(self._order) > 1:
             rng = np.random.default_rng([hyperparameters.seed, self._overall_epoch])
-            self._order = rng.permutation(len(self)).tolist()
+            self._order = rng.permutation(len(self._order)).tolist()
 
     def __len__(self) -> int:
-        return len(self._order)
+        """The number of turns."""
+        return math.ceil(len(self._order) / self._together)
 
     def alpha_at(self, fraction: float) -> float:
         """The learning rate when this fraction of the epoch is done."""
         return self._first_alpha - self._fall_per_epoch * (self._epoch + fraction)
 
-    def chunk(self, turn: int) -> Chunk:
-        """The chunk that comes after `turn` others."""
-        number = self._order[turn]
+    def chunks(self, turn: int) -> list[Chunk]:
+        """The chunks of a turn, counted from 0."""
         alpha = self.alpha_at(turn / len(self))
-        return Chunk(
-            epoch=self._overall_epoch,
-            start=self._borders[number],
-            stop=self._borders[number + 1],
-            alpha=alpha,
-            final_alpha=alpha - self._fall_per_epoch / len(self),
-        )
+        final_alpha = alpha - self._fall_per_epoch / len(self)
+        first = turn * self._together
+        return [
+            Chunk(self._overall_epoch, self._borders[number], self._borders[number + 1], alpha, final_alpha)
+            for number in self._order[first : first + self._together]
+        ]

@@ -1,11 +1,13 @@
 """The architectures, each as a generator of training examples.
 
-An example is some input rows and the words that they predict. A generator is shown a few neighbouring
-centre words at a time. It puts their examples in a minibatch, and has an objective train that.
+An example is some input rows and the words that they predict. A generator is shown a few centre words
+at a time, from each of some distant passages. It puts their examples in minibatches, and has an objective
+train those.
 """
 
 cimport cython
 
+from fastvec._native.simd cimport FV_EXAMPLES
 from fastvec.training.predictive.contexts cimport Context, Windows, WordInputs, context_around, context_word
 from fastvec.training.predictive.groups cimport Groups
 from fastvec.training.predictive.objectives cimport ContextWindow, all_predict_all, each_predicts_own
@@ -22,6 +24,16 @@ cdef class ExampleGenerator:
         """Fetch the input rows that words[start:stop] will need."""
 
     cdef void train(
+        self, Minibatch minibatch, Objective objective, const Centres *passages, int count
+    ) noexcept nogil:
+        """Train on the examples of some passages' centres. By default, each has its own minibatches."""
+        cdef int number
+        cdef Centres centres
+        for number in range(count):
+            centres = passages[number]
+            self.train_neighbours(minibatch, objective, centres.sentence, centres.start, centres.stop)
+
+    cdef void train_neighbours(
         self, Minibatch minibatch, Objective objective, const Sentence *sentence, int start, int stop
     ) noexcept nogil:
         """Train on the examples whose centres are sentence.words[start:stop], which fit in a minibatch."""
@@ -54,7 +66,7 @@ cdef class SkipGram(WindowGenerator):
     def __init__(self, WordInputs words, Windows windows):
         super().__init__(words, windows, most_inputs=1)
 
-    cdef void train(
+    cdef void train_neighbours(
         self, Minibatch minibatch, Objective objective, const Sentence *sentence, int start, int stop
     ) noexcept nogil:
         """Either direction gives the same pairs, so this takes the one that suits the objective."""
@@ -109,7 +121,15 @@ cdef class SkipGram(WindowGenerator):
 
 
 cdef class CentrePredictor(WindowGenerator):
-    """The base of the architectures with one example for each centre, which predicts that centre."""
+    """The base of the architectures with one example for each centre, which predicts that centre.
+
+    Neighbours have nearly the same inputs, so noise that they shared would not average out. A minibatch
+    therefore takes one centre from each passage.
+    """
+
+    def __init__(self, WordInputs words, Windows windows, most_inputs):
+        super().__init__(words, windows, most_inputs)
+        self.pools = True
 
     cdef void add_inputs(
         self, Minibatch minibatch, const Sentence *sentence, int centre, int radius
@@ -117,21 +137,25 @@ cdef class CentrePredictor(WindowGenerator):
         """Add the rows that predict a centre to the current example."""
 
     cdef void train(
-        self, Minibatch minibatch, Objective objective, const Sentence *sentence, int start, int stop
+        self, Minibatch minibatch, Objective objective, const Centres *passages, int count
     ) noexcept nogil:
-        """The centres share a minibatch and a radius, where the objective allows that."""
-        cdef int together = stop - start if objective.shares_targets else 1
-        cdef int centre, radius
+        """The centres share a minibatch where the objective allows that. One radius spares mispredictions."""
+        cdef int together = minibatch.most_examples if objective.shares_targets else 1
+        cdef int radius = self.windows.radius(passages[0].start)
+        cdef int32_t centre_words[FV_EXAMPLES]
         cdef ContextWindow predicted
-        while start < stop:
-            radius = self.windows.radius(start)
-            minibatch.clear()
-            for centre in range(start, start + together):
-                self.add_inputs(minibatch, sentence, centre, radius)
-                minibatch.end_example()
-            predicted = each_predicts_own(sentence.words + start, together)
-            objective.predict(minibatch, &predicted)
-            start += together
+        cdef Centres centre
+        cdef int number
+        minibatch.clear()
+        for number in range(count):
+            centre = passages[number]
+            centre_words[minibatch.data.examples] = centre.sentence.words[centre.start]
+            self.add_inputs(minibatch, centre.sentence, centre.start, radius)
+            minibatch.end_example()
+            if minibatch.data.examples == together or number == count - 1:
+                predicted = each_predicts_own(centre_words, minibatch.data.examples)
+                objective.predict(minibatch, &predicted)
+                minibatch.clear()
 
 
 # A row's share in the hidden vector, and its share of that vector's change.
@@ -241,7 +265,7 @@ cdef class DistributedBagOfWords(ExampleGenerator):
         """Only tags are trained."""
         return self.tags.size(sentence.number) > 0
 
-    cdef void train(
+    cdef void train_neighbours(
         self, Minibatch minibatch, Objective objective, const Sentence *sentence, int start, int stop
     ) noexcept nogil:
         """Each tag is an example that predicts all these words."""
@@ -259,14 +283,14 @@ cdef class DistributedBagOfWords(ExampleGenerator):
 
 @cython.final
 cdef class Interleaved(ExampleGenerator):
-    """Two architectures that take turns on each few words. Neither concatenates."""
+    """Two architectures that take turns on each few words. Neither pools its inputs."""
 
     cdef ExampleGenerator first
     cdef ExampleGenerator second
 
     def __init__(self, ExampleGenerator first, ExampleGenerator second):
-        if first.concatenates or second.concatenates:
-            raise ValueError("an architecture that concatenates cannot be combined with another")
+        if first.pools or second.pools:
+            raise ValueError("an architecture that pools its inputs cannot be combined with another")
         self.most_inputs = max(first.most_inputs, second.most_inputs)
         self.first = first
         self.second = second
@@ -280,9 +304,9 @@ cdef class Interleaved(ExampleGenerator):
         self.first.prefetch(words, start, stop)
         self.second.prefetch(words, start, stop)
 
-    cdef void train(
+    cdef void train_neighbours(
         self, Minibatch minibatch, Objective objective, const Sentence *sentence, int start, int stop
     ) noexcept nogil:
         """Train the first, then the second."""
-        self.first.train(minibatch, objective, sentence, start, stop)
-        self.second.train(minibatch, objective, sentence, start, stop)
+        self.first.train_neighbours(minibatch, objective, sentence, start, stop)
+        self.second.train_neighbours(minibatch, objective, sentence, start, stop)

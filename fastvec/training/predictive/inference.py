@@ -18,6 +18,7 @@ from fastvec.training.predictive.assembly import UNLOCKED, LearnerFactory, Short
 from fastvec.training.predictive.groups import Groups
 from fastvec.training.predictive.learner import Learner
 from fastvec.training.predictive.parameters import Parameters
+from fastvec.training.predictive.rows import Rows
 from fastvec.training.predictive.sampling import SamplingCache
 from fastvec.training.predictive.settings import Architecture, Hyperparameters
 from fastvec.training.sentences import subsampling_table
@@ -53,7 +54,7 @@ def _new_tags(documents: int, tag_count: int, size: int) -> tuple[Floats, Groups
     vectors = aligned_zeros(documents, size)
     starts = np.arange(documents + 1, dtype=np.int64) * tag_count
     rows = np.repeat(np.arange(documents, dtype=np.int32), tag_count)
-    return vectors, tag_groups(vectors, UNLOCKED, starts, rows)
+    return vectors, tag_groups(Rows(vectors, UNLOCKED), starts, rows)
 
 
 class _ShortTextLearner:

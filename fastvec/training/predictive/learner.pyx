@@ -2,28 +2,39 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memset
 
 from fastvec._native.hashing cimport below, mix, random_at
 from fastvec._native.layout cimport row_at
 from fastvec._native.simd cimport FV_EXAMPLES
 from fastvec.training.predictive.contexts cimport Windows, WordInputs
-from fastvec.training.predictive.generators cimport ExampleGenerator
+from fastvec.training.predictive.generators cimport Centres, ExampleGenerator
 from fastvec.training.predictive.groups cimport Groups
 from fastvec.training.predictive.minibatch cimport Minibatch
 from fastvec.training.predictive.objectives cimport Objective
 from fastvec.training.predictive.rows cimport Rows
 from fastvec.training.predictive.subwords cimport Subwords
-from fastvec.training.sentences cimport Sentence, Sentences
+from fastvec.training.sentences cimport Cursor, Sentence, Sentences
 
 from fastvec.training.driver import Tally
 
 cdef enum:
-    # Words between fetching a row and using it. With what an objective reads beyond, within LOOKAHEAD.
-    PREFETCH_DISTANCE = 8
+    # Words between fetching a row and its entering a window. With what an objective reads beyond, and
+    # a minibatch, it is within LOOKAHEAD.
+    PREFETCH_DISTANCE = 4
+    MOST_PASSAGES = FV_EXAMPLES
     # Inference takes the GIL to hear Ctrl-C after about this many targets.
     TARGETS_BETWEEN_SIGNALS = 1 << 19
     FLOAT_STEPS = 1 << 24
+
+
+# A part of the chunk that is being read: its current sentence, and how far that is trained and fetched.
+cdef struct Passage:
+    Cursor cursor
+    Sentence sentence
+    int trained
+    int prefetched
 
 
 @cython.final
@@ -56,7 +67,7 @@ cdef class Learner:
     cdef Minibatch minibatch
     cdef uint64_t seed
     cdef float noise_weight
-    cdef int prefetched
+    cdef int passages
     cdef int64_t targets_since_signals
     cdef bint cancelled
 
@@ -100,6 +111,7 @@ cdef class Learner:
         self.minibatch.most_examples = limits.examples
         self.minibatch.most_words = limits.words
         self.noise_weight = limits.noise_weight
+        self.passages = min(limits.passages, MOST_PASSAGES)
 
     cdef void restart(self, uint64_t stream) noexcept nogil:
         """Clear the loss, and let the draws of radii and noise words depend on `stream` alone."""
@@ -109,36 +121,63 @@ cdef class Learner:
         if self.second_objective is not None:
             self.second_objective.start(stream, self.noise_weight)
 
-    cdef inline void train_centres(self, const Sentence *sentence, int start, int stop) noexcept nogil:
-        """Train on a few neighbouring words under each objective, and fetch the rows of later ones."""
-        cdef int fetch_start = self.prefetched
-        self.prefetched = stop + PREFETCH_DISTANCE
-        if self.subwords is not None:
-            self.subwords.advance(stop - start)
-        self.generator.prefetch(sentence.words, fetch_start, self.prefetched)
+    cdef inline bint next_centres(self, Passage *passage, int most, Centres *centres) noexcept nogil:
+        """Take up to `most` neighbouring words of a passage, and say whether any was left."""
+        cdef Sentence *sentence = &passage.sentence
+        while passage.trained == sentence.stop:
+            if not self.sentences.next_in(&passage.cursor, sentence):
+                passage.trained = sentence.stop
+                return False
+            passage.trained = sentence.start if self.generator.applies_to(sentence) else sentence.stop
+        centres.sentence = sentence
+        centres.start = passage.trained
+        centres.stop = min(passage.trained + most, sentence.stop)
+        passage.trained = centres.stop
+        return True
 
-        self.objective.prefetch(sentence.words, fetch_start, self.prefetched)
-        self.generator.train(self.minibatch, self.objective, sentence, start, stop)
+    cdef inline void prefetch(self, Passage *passage, const Centres *centres) noexcept nogil:
+        """Fetch the rows of the words that follow some centres."""
+        cdef const int32_t *words = passage.sentence.words
+        cdef int start = max(passage.prefetched, centres.start)
+        cdef int stop = centres.stop + self.windows.reach + PREFETCH_DISTANCE
+        self.generator.prefetch(words, start, stop)
+        self.objective.prefetch(words, start, stop)
         if self.second_objective is not None:
-            self.second_objective.prefetch(sentence.words, fetch_start, self.prefetched)
-            self.generator.train(self.minibatch, self.second_objective, sentence, start, stop)
+            self.second_objective.prefetch(words, start, stop)
+        passage.prefetched = stop
 
     cdef void train_loaded(self, double alpha, double final_alpha) noexcept nogil:
-        """Train on the tokens that `sentences` holds, at a rate that goes from `alpha` to `final_alpha`."""
+        """Train on the tokens that `sentences` holds, at a rate that goes from `alpha` to `final_alpha`.
+
+        They are cut into passages, which take turns. So what shares a noise word is about different things.
+        """
         cdef double slope = (final_alpha - alpha) / max(self.sentences.kept, 1)
-        cdef int together = self.minibatch.most_examples if self.objective.shares_targets else 1
-        cdef Sentence sentence
-        cdef int start, stop
-        self.prefetched = 0
-        while self.sentences.next(&sentence):
-            if not self.generator.applies_to(&sentence):
-                continue
-            start = sentence.start
-            while start < sentence.stop:
-                stop = min(start + together, sentence.stop)
-                self.minibatch.data.learning_rate = alpha + slope * start
-                self.train_centres(&sentence, start, stop)
-                start = stop
+        cdef bint takes_neighbours = self.objective.shares_targets and not self.generator.pools
+        cdef int neighbours = self.minibatch.most_examples if takes_neighbours else 1
+        cdef Passage passages[MOST_PASSAGES]
+        cdef Centres centres[MOST_PASSAGES]
+        cdef int number, count, words
+        memset(passages, 0, self.passages * sizeof(Passage))
+        for number in range(self.passages):
+            passages[number].cursor = self.sentences.part(number, self.passages)
+
+        while True:
+            count = 0
+            words = 0
+            for number in range(self.passages):
+                if self.next_centres(&passages[number], neighbours, &centres[count]):
+                    self.prefetch(&passages[number], &centres[count])
+                    words += centres[count].stop - centres[count].start
+                    count += 1
+            if not count:
+                break
+            if self.subwords is not None:
+                self.subwords.advance(words)
+            self.minibatch.data.learning_rate = alpha
+            alpha += slope * words
+            self.generator.train(self.minibatch, self.objective, centres, count)
+            if self.second_objective is not None:
+                self.generator.train(self.minibatch, self.second_objective, centres, count)
         if self.subwords is not None:
             self.subwords.hand_back()
 

@@ -1,7 +1,7 @@
 """The ways to turn words that are to be predicted into target rows, and to train on those."""
 
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from fastvec._native.hashing cimport below, random_at
@@ -9,13 +9,18 @@ from fastvec._native.layout cimport Layout, prefetch_row, row_at
 from fastvec._native.simd cimport FV_EXAMPLES, fv_minibatch, fv_prefetch
 
 cdef enum:
-    # Noise words wait in a ring. Each is drawn, its row is fetched later, and it is used later still.
-    RING = 256
+    # A noise word is drawn, its row is fetched some draws later, and it is queued for use later still.
+    PIPELINE = 16
     DRAWS_BEFORE_FETCH = 6
-    DRAWS_BEFORE_USE = 12
+    DRAWS_BEFORE_USE = 15
     # Draws between two uses of a noise word: near enough to be in cache, far enough to meet other inputs.
     REUSE_GAP = 23
-    MOST_REUSE = (RING - DRAWS_BEFORE_USE) // REUSE_GAP
+    MOST_REUSE = 4
+    # The queue holds the later uses of recent draws, and one batch that is about to be used.
+    QUEUE = 512
+    BATCH = 128
+    # Words that are being predicted are marked in a table, by the remainder of their number.
+    MARKS = 4096
     # The columns of an alias table.
     THRESHOLD = 0
     ALIAS = 1
@@ -47,23 +52,6 @@ cdef class Objective:
 
     cdef void predict(self, Minibatch minibatch, const ContextWindow *window) noexcept nogil:
         """Train the minibatch's examples to predict the window's words."""
-
-
-# A Bloom filter, which tells at once that most words are not among a few.
-cdef struct WordFilter:
-    uint64_t low_bits
-    uint64_t high_bits
-
-
-cdef inline void add_to_filter(WordFilter *words, int32_t word) noexcept nogil:
-    """Note that a word is among them."""
-    words.low_bits |= <uint64_t>1 << (word & 63)
-    words.high_bits |= <uint64_t>1 << (word >> 6 & 63)
-
-
-cdef inline bint may_hold(WordFilter words, int32_t word) noexcept nogil:
-    """False if the word is certainly not among them."""
-    return (words.low_bits >> (word & 63)) & (words.high_bits >> (word >> 6 & 63)) & 1
 
 
 cdef inline void mark_predictors(const ContextWindow *window, int word, float *marks) noexcept nogil:
@@ -98,10 +86,15 @@ cdef class NegativeSampling(Objective):
     cdef int negatives
     cdef float noise_words_per_prediction
     cdef int reuse
-    cdef int uses_left
     cdef uint64_t stream
     cdef uint64_t draws
-    cdef uint64_t ring[RING]
+    cdef uint64_t pipeline[PIPELINE]
+    # Use number n of the chunk is at n % QUEUE. All before `queued` are filled in.
+    cdef uint64_t used
+    cdef uint64_t queued
+    cdef int32_t queued_words[QUEUE]
+    cdef float *queued_rows[QUEUE]
+    cdef uint8_t may_be_predicted[MARKS]
 
     def __init__(self, Rows rows, aliases, int negatives, int reuse):
         self.rows = rows
@@ -112,16 +105,18 @@ cdef class NegativeSampling(Objective):
         self.reuse = min(reuse, MOST_REUSE)
 
     cdef void start(self, uint64_t stream, float noise_weight) noexcept nogil:
-        """Begin a chunk, and fill the ring."""
+        """Begin a chunk, and fill the pipeline and the queue."""
         self.predictions = 0
         self.noise_words_per_prediction = self.negatives / noise_weight
         self.stream = stream
         self.draws = 0
-        self.uses_left = 0
-        memset(self.ring, 0, sizeof(self.ring))
-        cdef int _
-        for _ in range(DRAWS_BEFORE_USE + (self.reuse - 1) * REUSE_GAP):
+        memset(self.pipeline, 0, sizeof(self.pipeline))
+        while self.draws < DRAWS_BEFORE_USE:
             self.draw()
+        # The first places have gaps, where earlier draws would have been used again.
+        self.queued = 0
+        self.used = (self.reuse - 1) * REUSE_GAP * self.reuse
+        self.fill_queue(self.used)
 
     cdef void prefetch(self, const int32_t *words, int start, int stop) noexcept nogil:
         """Fetch the words' output rows."""
@@ -130,30 +125,70 @@ cdef class NegativeSampling(Objective):
             prefetch_row(self.rows.layout, words[position])
 
     @cython.final
-    cdef inline void draw(self) noexcept nogil:
-        """Put random bits in the ring, and turn older ones, whose alias is now in cache, into a word."""
+    cdef inline int32_t draw(self) noexcept nogil:
+        """Move the pipeline on, and return the word that leaves it."""
         cdef uint32_t vocabulary = self.aliases.shape[0]
-        self.draws += 1
-        cdef uint64_t bits = random_at(self.stream, self.draws)
-        self.ring[self.draws % RING] = bits
+        cdef uint64_t draws = self.draws + 1
+        cdef uint64_t bits = random_at(self.stream, draws)
+        self.draws = draws
+        self.pipeline[draws % PIPELINE] = bits
         fv_prefetch(&self.aliases[below(bits, vocabulary), 0])
 
-        cdef uint64_t *older = &self.ring[(self.draws - DRAWS_BEFORE_FETCH) % RING]
+        # Older bits, whose alias is in cache by now, become a word.
+        cdef uint64_t *older = &self.pipeline[(draws - DRAWS_BEFORE_FETCH) % PIPELINE]
         cdef uint32_t word = below(older[0], vocabulary)
         cdef const uint32_t *entry = &self.aliases[word, 0]
         # A mask, since a branch here could not be predicted.
         cdef uint32_t keeps_word = -<uint32_t>(<uint32_t>older[0] < entry[THRESHOLD])
         older[0] = (word & keeps_word) | (entry[ALIAS] & ~keeps_word)
         prefetch_row(self.rows.layout, older[0])
+        return self.pipeline[(draws - DRAWS_BEFORE_USE) % PIPELINE]
 
     @cython.final
-    cdef inline int32_t next_noise_word(self) noexcept nogil:
-        """A word from the ring. After each new draw, `reuse` words at different ages take a turn."""
-        if not self.uses_left:
-            self.draw()
-            self.uses_left = self.reuse
-        self.uses_left -= 1
-        return self.ring[(self.draws - DRAWS_BEFORE_USE - self.uses_left * REUSE_GAP) % RING]
+    cdef inline void fill_queue(self, uint64_t stop) noexcept nogil:
+        """Draw until the queue is filled up to `stop`. Each word takes `reuse` places, far apart."""
+        cdef int reuse = self.reuse
+        cdef uint64_t queued = self.queued
+        cdef uint64_t place
+        cdef int32_t word
+        cdef float *row
+        cdef int use
+        while queued < stop:
+            word = self.draw()
+            row = row_at(self.rows.layout, word)
+            for use in range(reuse):
+                place = (queued + use * (REUSE_GAP * reuse + 1)) % QUEUE
+                self.queued_words[place] = word
+                self.queued_rows[place] = row
+            queued += reuse
+        self.queued = queued
+
+    @cython.final
+    cdef inline void add_noise(
+        self, fv_minibatch *data, const ContextWindow *window, int count, const float *trials, float weight
+    ) noexcept nogil:
+        """Append up to BATCH noise words to the targets, each with these `trials` for the examples."""
+        cdef int examples = data.examples
+        cdef float **targets = data.targets + data.target_count
+        cdef float *target_trials = data.trials + data.target_count * examples
+        cdef float *target_hits = data.hits + data.target_count * examples
+        cdef uint64_t first = self.used
+        cdef PerExample each_trials
+        cdef uint32_t word
+        cdef int number
+        memcpy(each_trials, trials, sizeof(PerExample))
+        self.fill_queue(first + count)
+        for number in range(count):
+            word = self.queued_words[(first + number) % QUEUE]
+            targets[number] = self.queued_rows[(first + number) % QUEUE]
+            memcpy(target_trials, each_trials, sizeof(PerExample))
+            memset(target_hits, 0, sizeof(PerExample))
+            if self.may_be_predicted[word % MARKS]:
+                spare_own_predictions(data, window, data.target_count + number, word, weight)
+            target_trials += examples
+            target_hits += examples
+        self.used = first + count
+        data.target_count += count
 
     @cython.final
     cdef inline void set_targets(self, fv_minibatch *data, const ContextWindow *window) noexcept nogil:
@@ -163,14 +198,13 @@ cdef class NegativeSampling(Objective):
         cdef float *trials = data.trials
         cdef float *hits = data.hits
         cdef int examples = data.examples
-        cdef int example, word, target
+        cdef int example, word
 
-        cdef WordFilter predicted = WordFilter(0, 0)
         cdef PerExample predicts, words_predicted
         memset(words_predicted, 0, sizeof(PerExample))
         for word in range(window.count):
             targets[word] = row_at(layout, window.words[word])
-            add_to_filter(&predicted, window.words[word])
+            self.may_be_predicted[<uint32_t>window.words[word] % MARKS] = True
             mark_predictors(window, word, predicts)
             for example in range(FV_EXAMPLES):
                 words_predicted[example] += predicts[example]
@@ -189,15 +223,12 @@ cdef class NegativeSampling(Objective):
         for example in range(FV_EXAMPLES):
             noise_trials[example] = words_predicted[example] * weight
 
-        cdef int32_t noise
-        data.target_count = window.count + noise_words
-        for target in range(window.count, window.count + noise_words):
-            noise = self.next_noise_word()
-            targets[target] = row_at(layout, noise)
-            memcpy(trials + target * examples, noise_trials, sizeof(PerExample))
-            memset(hits + target * examples, 0, sizeof(PerExample))
-            if may_hold(predicted, noise):
-                spare_own_predictions(data, window, target, noise, weight)
+        data.target_count = window.count
+        while noise_words > 0:
+            self.add_noise(data, window, min(noise_words, BATCH), noise_trials, weight)
+            noise_words -= BATCH
+        for word in range(window.count):
+            self.may_be_predicted[<uint32_t>window.words[word] % MARKS] = False
 
     cdef void predict(self, Minibatch minibatch, const ContextWindow *window) noexcept nogil:
         """Train the examples to tell the window's words from noise."""

@@ -42,7 +42,7 @@ def recorded_examples(
     learner = factory.build(corpus.ids, corpus.offsets, tags=None, report=report)
     schedule = Schedule(workload.borders, hyperparameters, epoch=0)
     for turn in range(len(schedule)):
-        chunk = schedule.chunk(turn)
+        (chunk,) = schedule.chunks(turn)
         learner.learn(chunk, workload.limits(chunk))
         yield from examples
         examples.clear()

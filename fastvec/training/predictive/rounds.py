@@ -26,10 +26,7 @@ def _all_traffic(workload: Workload) -> list[Traffic]:
         some_tags = vectors[:: max(len(vectors) // AXIS_ROWS, 1)]
         outputs = [output._replace(facing=some_tags) for output in outputs]
 
-    tags = documents.tags
-    rows = parameters.tags.rows_of(tags.word_counts)[tags.ids]
-    tokens = np.repeat(np.diff(documents.offsets), np.diff(tags.offsets))
-    touches = np.bincount(rows, tokens, minlength=len(vectors)).astype(np.float64)
+    touches = workload.tokens_of_tags()
     traffic = [words, *outputs, Traffic(vectors, touches, words.facing)]
     if parameters.padding is not None:
         traffic.append(Traffic(parameters.padding, np.array([float(documents.token_count)]), words.facing))
@@ -38,7 +35,8 @@ def _all_traffic(workload: Workload) -> list[Traffic]:
 
 def in_rounds(plan: Plan, schedule: Schedule, workload: Workload, cluster: Cluster, threads: int) -> Plan:
     """Cut the plan of a rank with some `threads` into as many stages as every other rank has."""
-    own_rounds = tuning.rounds_per_epoch(len(schedule) // threads)
+    turns_per_thread = len(schedule) if workload.in_lockstep else len(schedule) // threads
+    own_rounds = tuning.rounds_per_epoch(turns_per_thread)
     rounds = min(cluster.all_gather(own_rounds))
     borders = [len(schedule) * number // rounds for number in range(rounds + 1)]
     merger = Merger(

@@ -24,6 +24,8 @@ cdef class Rows:
     cdef Layout layout
     cdef const float[::1] lock_factors
     cdef Locks locks
+    # The owner of `layout.copies`, if there are any.
+    cdef object isolated_matrix
 
     # For each hot row: its number, this thread's copy, its value when copied, and its share.
     cdef const int64_t[::1] hot_rows

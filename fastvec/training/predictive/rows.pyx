@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 
 import numpy as np
 
-from fastvec.core.arrays import aligned_zeros
+from fastvec.core.arrays import aligned_zeros, padded
 
 
 @cython.final
@@ -26,9 +26,10 @@ cdef class Rows:
 
     def __init__(self, const float[:, ::1] matrix, locks=None, hot=None, bint frozen=False):
         self.matrix = matrix
-        self.layout = Layout(
-            shared=<float *>&matrix[0, 0], private=NULL, stride=matrix.shape[1], hot=0, frozen=frozen
-        )
+        self.layout.shared = <float *>&matrix[0, 0]
+        self.layout.stride = matrix.shape[1]
+        self.layout.private_stride = padded(matrix.shape[1])
+        self.layout.frozen = frozen
         if locks is not None:
             self.lock_factors = locks
             self.locks = Locks(factors=&self.lock_factors[0], row_mask=-1 if len(locks) > 1 else 0)
@@ -38,8 +39,8 @@ cdef class Rows:
     def _make_room_for(self, shares, rows):
         cdef int64_t count = len(shares)
         self.shares = shares
-        self.copies = aligned_zeros(count, self.layout.stride)
-        self.originals = aligned_zeros(count, self.layout.stride)
+        self.copies = aligned_zeros(count, self.layout.private_stride)
+        self.originals = aligned_zeros(count, self.layout.private_stride)
         self.layout.private = &self.copies[0, 0]
         self.layout.hot = count
         if rows is None:

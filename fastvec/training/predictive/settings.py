@@ -49,3 +49,5 @@ class Hyperparameters(NamedTuple):
     epochs: int
     #: Epochs of earlier runs, so that a further run makes new random draws.
     epochs_before: int
+    #: Whether the result must not depend on the timing of threads.
+    deterministic: bool

@@ -34,7 +34,8 @@ cdef class Subwords:
 
     def __init__(self, Rows words, Groups ngrams, int span, int64_t reach):
         cdef int64_t vocabulary = len(words.matrix)
-        cdef int64_t words_in_sight = FV_EXAMPLES + 2 * reach
+        # Up to FV_EXAMPLES passages, each with as many centres and their windows.
+        cdef int64_t words_in_sight = FV_EXAMPLES * (FV_EXAMPLES + 2 * reach)
         self.words = words
         self.ngrams = ngrams
         self.parts = Minibatch(words.layout.stride, 1 + ngrams.largest, 0)

@@ -1,7 +1,8 @@
 """How far the predictive models may trade exact, one-at-a-time updates for speed.
 
-There are three such trades. Neighbouring examples share a minibatch. Each thread works on its own copies
-of the hot rows for the length of a chunk. And fastText trains the sum of a word's n-grams for a while.
+There are three such trades. A few examples share a minibatch and its noise words. Each thread works on
+its own copies of some rows for the length of a chunk. And fastText trains the sum of a word's n-grams for
+a while.
 """
 
 import math
@@ -19,6 +20,10 @@ SMALLEST_CHUNK = 1 << 12
 LARGEST_CHUNK = 1 << 16
 # How often in an epoch threads, and ranks, should merge their changes to the hot rows.
 ROUNDS_WANTED = 128
+# In lockstep a chunk copies every row that it touches, so chunks are this much longer. But there are few
+# enough threads to merge this often in an epoch.
+LOCKSTEP_SCALE = 4
+FEWEST_LOCKSTEPS = 30
 # On a large corpus, a thread's chunks between two exchanges over the network.
 CHUNKS_PER_ROUND = 16
 # Multiply-adds in a chunk, at most: about a tenth of a second, so that Ctrl-C is heard.
@@ -26,16 +31,21 @@ CHUNK_WORK = 4e8
 # Up to this many tags of a document add too little to that work to be counted.
 USUAL_TAGS = 16
 
-# The limits of a minibatch, besides MOST_EXAMPLES.
+# The limits of a minibatch, besides MOST_EXAMPLES. They hold in full up to this learning rate.
 MOST_WORDS = 10
-MOST_NOISE_WEIGHT = 3.0
-# They hold in full up to this learning rate, with a context, a commonest word and a vocabulary like these.
 FULL_MINIBATCH_ALPHA = 0.05
+# A noise word that counts as several draws makes the steps noisier, which costs quality once a run is
+# strong enough for noise to be what limits it. So its weight times the learning rate stays under this.
+NOISE_BUDGET = 0.0625
+MOST_NOISE_WEIGHT = 3.0
+# Those rates suit a context, a commonest word and a run like these.
 USUAL_CONTEXT_SIZE = 10
 USUAL_COMMONEST_SHARE = 0.035
-USUAL_VOCABULARY = 10_000
-# A document's vector meets few words, so noise that those share does not average out in it.
-MOST_EXAMPLES_WITH_TAGS = 2
+USUAL_EPOCHS = 5
+DEFAULT_CONTEXT_SIZE = 6
+# Smaller vocabularies train until only noise limits them. In tiny ones, a minibatch meets a row many times.
+LARGE_VOCABULARY = 20_000
+TINY_VOCABULARY = 500
 
 # Noise words are reused only where the output matrix is too large for a core's own cache.
 CACHED_BYTES = 1 << 20
@@ -68,6 +78,8 @@ class MinibatchLimits(NamedTuple):
     words: int
     #: The draws that one noise word may count as.
     noise_weight: float
+    #: The parts of a chunk that take turns.
+    passages: int
 
 
 class HotRows(NamedTuple):
@@ -79,20 +91,31 @@ class HotRows(NamedTuple):
     rows: Longs | None = None
 
 
-def minibatch_limits(alpha: float) -> MinibatchLimits:
+def minibatch_limits(alpha: float, noise_weight: float) -> MinibatchLimits:
     """A minibatch takes all its gradients from the same stale values, so high rates need small ones."""
     scale = FULL_MINIBATCH_ALPHA / max(alpha, FULL_MINIBATCH_ALPHA)
     return MinibatchLimits(
         examples=max(int(MOST_EXAMPLES * scale), 1),
         words=max(int(MOST_WORDS * scale), 1),
-        noise_weight=max(MOST_NOISE_WEIGHT * scale, 1.0),
+        noise_weight=noise_weight,
+        passages=MOST_EXAMPLES,
     )
 
 
 def inference_limits(alpha: float, pools_context: bool) -> MinibatchLimits:
     """Inference trains a single row, in which shared noise would not average out."""
-    examples = 1 if pools_context else minibatch_limits(alpha).examples
-    return MinibatchLimits(examples=examples, words=MOST_WORDS, noise_weight=1.0)
+    examples = 1 if pools_context else minibatch_limits(alpha, noise_weight=1).examples
+    return MinibatchLimits(examples=examples, words=MOST_WORDS, noise_weight=1, passages=1)
+
+
+def noise_weight(alpha: float, epochs: int, vocabulary: int, context_size: int) -> float:
+    """The draws that one noise word may count as, in a run whose highest rate is `alpha`.
+
+    Noise that enters early harms as much as late noise, so this holds for the whole run.
+    """
+    factors = [epochs / USUAL_EPOCHS, LARGE_VOCABULARY / vocabulary, context_size / DEFAULT_CONTEXT_SIZE]
+    strength = alpha * math.prod(max(factor, 1) for factor in factors)
+    return min(max(NOISE_BUDGET / max(strength, TINY), 1), MOST_NOISE_WEIGHT)
 
 
 def noise_reuse(output: Floats) -> int:
@@ -108,8 +131,8 @@ def mean_context_size(window: int, shrink_windows: bool) -> int:
 def crowding(touches: NDArray[np.float64], vocabulary: int, context_size: int, summed: bool) -> float:
     """How much harder than usual the same learning rate hits one row.
 
-    A wide window does that, and a word so common that it recurs in a minibatch, and a sum of many inputs.
-    So does a small vocabulary, whose rows train until the noise of their steps is all that limits them.
+    A wide window does that, and a word so common that it recurs in a minibatch, a tiny vocabulary, and a
+    sum of many inputs.
 
     Parameters
     ----------
@@ -126,7 +149,7 @@ def crowding(touches: NDArray[np.float64], vocabulary: int, context_size: int, s
     factors = [
         context_size / USUAL_CONTEXT_SIZE,
         commonest_share / USUAL_COMMONEST_SHARE,
-        (USUAL_VOCABULARY / vocabulary) ** 2,
+        (TINY_VOCABULARY / vocabulary) ** 2,
     ]
     if summed:
         factors.append(context_size)
@@ -143,15 +166,24 @@ def subword_span(ngram_touches: NDArray[np.float64], word_touches: float, rate_p
     return int(min(SPAN_GAIN / max(gain_per_token, TINY), LONGEST_SPAN))
 
 
-def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int) -> int:
+def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int, deterministic: bool) -> int:
     """The length of a chunk. Threads merge their hot rows after each, so more threads need shorter ones."""
+    scale = LOCKSTEP_SCALE if deterministic and workers > 1 else 1
     if corpus_tokens <= ONE_THREAD_TOKENS:
         wanted = corpus_tokens
     else:
-        wanted = corpus_tokens // (ROUNDS_WANTED * workers)
-    wanted = min(max(wanted, SMALLEST_CHUNK), LARGEST_CHUNK)
-    affordable = int(CHUNK_WORK / work_per_token)
+        wanted = scale * corpus_tokens // (ROUNDS_WANTED * workers)
+    wanted = min(max(wanted, SMALLEST_CHUNK), scale * LARGEST_CHUNK)
+    affordable = int(scale * CHUNK_WORK / work_per_token)
     return max(min(wanted, affordable, corpus_tokens), 1)
+
+
+def threads(workers: int, corpus_tokens: int, chunks: int, deterministic: bool) -> int:
+    """How many threads train at once."""
+    if corpus_tokens <= ONE_THREAD_TOKENS:
+        return 1
+    most = chunks // FEWEST_LOCKSTEPS if deterministic else chunks
+    return max(min(workers, most), 1)
 
 
 def rounds_per_epoch(chunks_per_thread: int) -> int:
@@ -165,6 +197,18 @@ def most_hot_rows(matrix: Floats) -> int:
     return min(HOT_BYTES // matrix[0].nbytes, len(matrix))
 
 
+def merging_shares(
+    touches: NDArray[np.float64], predictions_per_touch: float, alpha: float, threads: int
+) -> Floats:
+    """For some rows that all threads have copied, the share of its change that each adds back.
+
+    Changes to a row that a chunk hardly moves add up. A row that every thread brings close to its optimum
+    would overshoot, so its changes are averaged. The parameters are those of `hot_row_shares`.
+    """
+    way_to_optimum = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
+    return np.asarray(1 / np.maximum(threads * way_to_optimum / STABLE_GAIN, 1), np.float32)
+
+
 def hot_row_shares(
     touches: NDArray[np.float64],
     predictions_per_touch: float,
@@ -175,9 +219,7 @@ def hot_row_shares(
 ) -> Floats:
     """Choose how many of some rows are hot, and the share of its change to each that a thread adds back.
 
-    Changes to a row that a chunk hardly moves add up. A row that every thread brings close to its optimum
-    would overshoot, so its changes are averaged. That slows its learning, so such a row is copied only if
-    it still gets enough of that in an epoch.
+    A share below 1 slows a row's learning, so such a row is copied only if it still learns enough.
 
     Parameters
     ----------
@@ -197,10 +239,9 @@ def hot_row_shares(
     ndarray
         A share for each of the first candidates, which are the hot ones.
     """
-    way_to_optimum = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
-    shares = 1 / np.maximum(threads * way_to_optimum / STABLE_GAIN, 1)
+    shares = merging_shares(touches, predictions_per_touch, alpha, threads)
     # Smaller minibatches are more minibatches, so each touch then comes back to the row several times.
-    fewest_touches = HOT_TOUCHES * minibatch_limits(alpha * crowding).examples / MOST_EXAMPLES
+    fewest_touches = HOT_TOUCHES * minibatch_limits(alpha * crowding, 1).examples / MOST_EXAMPLES
     worth_copying = touches >= fewest_touches
     learns_enough = (shares == 1) | (touches * chunks * shares >= ENOUGH_TOUCHES)
     not_hot = np.flatnonzero(~(worth_copying & learns_enough))

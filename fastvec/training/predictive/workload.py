@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastvec.core.arrays import Floats
+from fastvec.core.arrays import Floats, Ids
 from fastvec.corpus import Corpus
 from fastvec.corpus.documents import Documents
 from fastvec.training.distributed.merging import Traffic
 from fastvec.training.predictive import tuning
-from fastvec.training.predictive.assembly import LearnerFactory, Shortcuts, tag_groups
+from fastvec.training.predictive.assembly import LearnerFactory, Shortcuts, View, tag_groups
 from fastvec.training.predictive.chunks import Chunk, borders_for_tags
 from fastvec.training.predictive.groups import Groups
 from fastvec.training.predictive.ngram_use import NgramUse
 from fastvec.training.predictive.parameters import Parameters
+from fastvec.training.predictive.rows import Rows
 from fastvec.training.predictive.sampling import SamplingCache, keep_probabilities_at
 from fastvec.training.predictive.settings import Architecture, Hyperparameters
 from fastvec.training.predictive.tuning import HotRows, MinibatchLimits
@@ -45,8 +47,12 @@ class Workload:
         Where each chunk begins, and where the last ends.
     threads
         How many threads may train at once.
+    in_lockstep
+        Whether those must train in isolation, and merge their changes in a fixed order.
+    rows
+        The row of each of the corpus's words, or -1.
     words
-        The rows of those of the corpus's words that the model knows.
+        Those rows without the -1s.
     """
 
     def __init__(
@@ -69,23 +75,35 @@ class Workload:
         self._predictions = 1
         if Architecture.SKIP_GRAM in self._architectures:
             self._predictions = max(self._context_size, 1)
+        # How far a token moves its input row towards the optimum, in predictions. A row is only a small
+        # part of each mean that it is in.
+        self._input_predictions = self._context_size if self._inputs_add_up() else self._predictions
         self._noise = None
         if parameters.negative_output is not None:
             self._noise = sampling.noise(parameters.counts, hyperparameters.ns_exponent)
 
-        typical_tokens = self._cut_into_chunks(workers)
+        deterministic = hyperparameters.deterministic
+        typical_tokens = self._cut_into_chunks(workers, deterministic)
         self._chunks = len(self.borders) - 1
-        self.threads = min(workers, self._chunks) if corpus.token_count > tuning.ONE_THREAD_TOKENS else 1
+        self.threads = tuning.threads(workers, corpus.token_count, self._chunks, deterministic)
+        self.in_lockstep = deterministic and self.threads > 1
 
         rows = parameters.words.rows_of(corpus.word_counts)
         keep = keep_probabilities_at(rows, parameters.counts, hyperparameters.sample)
         self._table = subsampling_table(rows, keep)
         known = np.flatnonzero(rows >= 0)
+        self.rows = rows
         self.words = rows[known]
         # How often a chunk trains each of `words`.
         self._touches = corpus.counts[known] * keep[known] * (typical_tokens / corpus.token_count)
         self._crowding = tuning.crowding(
             self._touches, len(parameters.counts), self._context_size, self._inputs_add_up()
+        )
+        self._noise_weight = tuning.noise_weight(
+            max(hyperparameters.alpha, hyperparameters.final_alpha),
+            hyperparameters.epochs,
+            len(parameters.counts),
+            self._context_size,
         )
         self._ngram_use = None
         if parameters.ngrams is not None:
@@ -97,7 +115,7 @@ class Workload:
         pooled = any(architecture.pools_context for architecture in self._architectures)
         return pooled and not self._hyperparameters.cbow_mean
 
-    def _cut_into_chunks(self, workers: int) -> int:
+    def _cut_into_chunks(self, workers: int, deterministic: bool) -> int:
         """Set the borders, from the multiply-adds of a token. Returns the length of a typical chunk."""
         vocabulary, width = self.parameters.words.vectors.shape
         if Architecture.DM_CONCAT in self._architectures:
@@ -115,7 +133,7 @@ class Workload:
             rows_per_tag = targets
 
         tokens = self.corpus.token_count
-        self._most_tokens = tuning.chunk_tokens(tokens, width * rows_per_token, workers)
+        self._most_tokens = tuning.chunk_tokens(tokens, width * rows_per_token, workers, deterministic)
         self.borders = [*range(0, tokens, self._most_tokens), tokens]
         if self.parameters.tags is None or not isinstance(self.corpus, Documents):
             return self._most_tokens
@@ -130,27 +148,43 @@ class Workload:
 
     def limits(self, chunk: Chunk) -> MinibatchLimits:
         """The limits on the minibatches of a chunk."""
-        limits = tuning.minibatch_limits(max(chunk.alpha, chunk.final_alpha) * self._crowding)
-        if Architecture.DM in self._architectures or Architecture.DM_CONCAT in self._architectures:
-            return limits._replace(examples=min(limits.examples, tuning.MOST_EXAMPLES_WITH_TAGS))
-        return limits
+        alpha = max(chunk.alpha, chunk.final_alpha)
+        return tuning.minibatch_limits(alpha * self._crowding, self._noise_weight)
 
-    def tags(self) -> Groups | None:
-        """The rows of each document's tags. Raises ValueError if a tag has none."""
+    def is_for(self, corpus: Corpus, parameters: Parameters) -> bool:
+        """Whether it was made for this very corpus and these very arrays."""
+        return self.corpus is corpus and self.parameters.same_arrays(parameters)
+
+    @cached_property
+    def _tag_rows(self) -> Ids:
+        """The row of each tag of each document, laid end to end."""
+        assert self.parameters.tags is not None
+        assert isinstance(self.corpus, Documents)
+        tags = self.corpus.tags
+        rows = self.parameters.tags.rows_of(tags.word_counts)
+        if unknown := tags.word_counts.words_at(np.flatnonzero(rows < 0)):
+            raise ValueError(f"{len(unknown):,} tags, such as {unknown[0]!r}, have no vector")
+        return rows[tags.ids]
+
+    def tags(self, view: View = Rows) -> Groups | None:
+        """The rows of each document's tags, in some `view`. Raises ValueError if a tag has none."""
         embedding = self.parameters.tags
         if embedding is None or not isinstance(self.corpus, Documents):
             return None
-        tags = self.corpus.tags
-        rows = embedding.rows_of(tags.word_counts)
-        if unknown := tags.word_counts.words_at(np.flatnonzero(rows < 0)):
-            raise ValueError(f"{len(unknown):,} tags, such as {unknown[0]!r}, have no vector")
-        return tag_groups(embedding.vectors, embedding.locks, tags.offsets, rows[tags.ids])
+        return tag_groups(view(embedding.vectors, embedding.locks), self.corpus.tags.offsets, self._tag_rows)
+
+    def tokens_of_tags(self) -> NDArray[np.float64]:
+        """For each row of the tags' matrix, the number of tokens in the documents that have it."""
+        assert self.parameters.tags is not None
+        assert isinstance(self.corpus, Documents)
+        tokens = np.repeat(np.diff(self.corpus.offsets), np.diff(self.corpus.tags.offsets))
+        return np.bincount(self._tag_rows, tokens, len(self.parameters.tags.vectors)).astype(np.float64)
 
     def learner_factory(self) -> LearnerFactory:
         """A factory with the shortcuts that suit this work."""
         parameters = self.parameters
         shortcuts = Shortcuts(
-            hot_words=self._hot_rows(parameters.words.vectors, self._input_touches, self._context_size),
+            hot_words=self._hot_rows(parameters.words.vectors, self._input_touches, self._input_predictions),
             hot_negative_output=self._hot_rows(
                 parameters.negative_output, self._negative_output_touches, 2 * self._predictions
             ),
@@ -164,9 +198,9 @@ class Workload:
             rate_per_token = self._context_size * self._hyperparameters.alpha
             span = tuning.subword_span(use.touches, self._touches.sum(), rate_per_token)
             shortcuts = shortcuts._replace(subword_span=span)
-            if self.threads > 1:
+            if self.threads > 1 and not self.in_lockstep:
                 busiest = use.busiest(tuning.HOT_TOUCHES, tuning.most_hot_rows(parameters.ngrams.vectors))
-                shares = self._shares(use.touches[busiest], self._context_size)
+                shares = self._shares(use.touches[busiest], self._input_predictions)
                 hot = busiest[: len(shares)]
                 shortcuts = shortcuts._replace(hot_ngrams=HotRows(shares, use.rows[hot]))
                 parameters = replace(parameters, ngrams=use.renumbered(hot))
@@ -200,6 +234,27 @@ class Workload:
         if tree_output is not None:
             yield in_an_epoch(tree_output, self._tree_touches(len(tree_output)), inputs)
 
+    def merging_shares(self) -> Iterator[tuple[Floats, Floats]]:
+        """Each matrix, and for each of its rows the share of a thread's change that is kept in lockstep."""
+        parameters = self.parameters
+
+        def shares(touches: NDArray[np.float64], predictions: float) -> Floats:
+            return tuning.merging_shares(touches, predictions, self._hyperparameters.alpha, self.threads)
+
+        inputs = parameters.words.vectors
+        yield inputs, shares(self._input_touches(len(inputs)), self._input_predictions)
+        if self._ngram_use is not None and parameters.ngrams is not None:
+            yield parameters.ngrams.vectors, shares(self._ngram_use.all_touches(), self._input_predictions)
+        if (output := parameters.negative_output) is not None:
+            yield output, shares(self._negative_output_touches(len(output)), 2 * self._predictions)
+        if (output := parameters.tree_output) is not None:
+            yield output, shares(self._tree_touches(len(output)), self._predictions)
+        if parameters.tags is not None and isinstance(self.corpus, Documents):
+            touches_per_token = self._touches.sum() / self.corpus.token_count
+            yield parameters.tags.vectors, shares(self.tokens_of_tags() * touches_per_token, 1)
+        if parameters.padding is not None:
+            yield parameters.padding, shares(np.array([self._touches.sum()]), self._context_size)
+
     # Each of the next four says how often a chunk touches the first `count` rows of a matrix.
 
     def _word_touches(self, count: int) -> NDArray[np.float64]:
@@ -223,7 +278,7 @@ class Workload:
     def _hot_rows(
         self, matrix: Floats | None, touches: Callable[[int], NDArray[np.float64]], predictions: float
     ) -> HotRows | None:
-        if matrix is None or self.threads == 1:
+        if matrix is None or self.in_lockstep or self.threads == 1:
             return None
         return HotRows(self._shares(touches(tuning.most_hot_rows(matrix)), predictions))
 
