@@ -6,6 +6,7 @@
 
 from fastvec import downloader, models, utils
 from fastvec.compat.patching import patch_gensim
+from fastvec.core.version import VERSION
 from fastvec.corpus import Corpus, TextFiles
 from fastvec.corpus.text import Preprocessing, Prose
 from fastvec.explore import SentenceIndex, export_projector, inspect_training, plot_loss, plot_words
@@ -18,7 +19,7 @@ from fastvec.vectors.alignment import Alignment
 from fastvec.vectors.loading import load
 from fastvec.vectors.means import sentence_vectors
 
-__version__ = "0.1.0.dev0"
+__version__ = VERSION
 __all__ = [
     "Alignment",
     "Cooccurrence",

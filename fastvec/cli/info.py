@@ -8,6 +8,7 @@ from fastvec.corpus import Corpus
 from fastvec.explore import SentenceIndex
 from fastvec.formats.saveable import Saveable
 from fastvec.models.base import Model
+from fastvec.models.word2vec import Word2Vec
 from fastvec.vectors import KeyedVectors
 
 KEYS_SHOWN = 10
@@ -40,6 +41,8 @@ def _facts_about(loaded: Saveable) -> dict[str, object]:
     for name, value in vars(loaded).items():
         if not name.startswith("_") and isinstance(value, str | int | float):
             facts[name] = value
+    if isinstance(loaded, Word2Vec):
+        facts |= {f"run_{name}": value for name, value in loaded.latest_run.items()}
     return facts
 
 

@@ -56,7 +56,8 @@ OPTIONS = {
     "distance_weighting": Option(int, "1 to count a pair as 1/distance, 0 as 1"),
     "add_context": Option(int, "1 to add each word's context vector to its own"),
     "memory": Option(str, "budget for counting, such as 2GB (default: a quarter of what is usable)"),
-    "seed": Option(int, "with one worker, the same seed gives the same vectors"),
+    "seed": Option(int, "decides every random draw"),
+    "deterministic": Option(bool, "the same seed and number of workers give the same vectors, bit for bit"),
 }
 
 
@@ -97,7 +98,11 @@ def add_arguments(parser: argparse.ArgumentParser, models: Sequence[str]) -> Non
     parser.set_defaults(**dict.fromkeys(OPTIONS))
     defaults = {model: _defaults(model) for model in models}
     for name, option in OPTIONS.items():
-        if any(name in values for values in defaults.values()):
+        if not any(name in values for values in defaults.values()):
+            continue
+        if option.parse is bool:
+            group.add_argument(_flag(name), action="store_true", default=None, help=option.help)
+        else:
             text = option.help + _describe_defaults(name, defaults)
             group.add_argument(_flag(name), type=option.parse, metavar=METAVARS.get(option.parse), help=text)
 
@@ -105,6 +110,8 @@ def add_arguments(parser: argparse.ArgumentParser, models: Sequence[str]) -> Non
 def model_maker(arguments: argparse.Namespace) -> Callable[..., Model]:
     """Give the chosen model's class with its settings filled in. A call takes the class's other arguments."""
     given = {name: value for name, value in vars(arguments).items() if name in OPTIONS and value is not None}
+    if arguments.model == "glove":
+        given.pop("deterministic", None)  # It always is.
     applicable = _defaults(arguments.model)
     for name in given:
         if name not in applicable:

@@ -64,7 +64,7 @@ class RunState:
             epoch, stage, task = (whole_number("the position", number, 0) for number in place)
             positions.append(Position(epoch, stage, task, Tally(*total), Tally(*tally), losses.tolist()))
         return cls(
-            description=dict(fields["run"]),
+            description={"deterministic": False} | dict(fields["run"]),  # Version 1 lacks that setting.
             seed=whole_number("seed", fields["seed"], 0, LARGEST_INT64),
             threads=whole_number("threads", fields["threads"], 1),
             finished=bool(fields["finished"]),

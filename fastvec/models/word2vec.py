@@ -16,8 +16,10 @@ from fastvec.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from fastvec.formats.saveable import Fields
 from fastvec.io.paths import FilePath
 from fastvec.models.base import CorpusFile, Model, Sentences
+from fastvec.models.checkpoints import Description
 from fastvec.models.feed import Feed
 from fastvec.models.pretrained import Freeze, Init
+from fastvec.models.provenance import corpus_checksum, describe_run
 from fastvec.models.respelling import keys_for
 from fastvec.models.runs import Callback, Job, Run, Schedule
 from fastvec.models.stepwise import StepwiseModel
@@ -51,6 +53,8 @@ class _Epochs:
     #: Readies the weights for a corpus, and returns the corpus to train on.
     prepare: Callable[[Corpus], Corpus]
     trained: list[KeyedVectors]
+    #: The model's `latest_run`, which gets the corpus's checksum.
+    facts: dict[str, object]
     unit: str = "words"
     _given: Corpus | None = None
     _prepared: Corpus | None = None
@@ -63,7 +67,12 @@ class _Epochs:
             self._prepared = self.prepare(corpus)
             self._given = corpus
         assert self._prepared is not None
-        return self.engine.plan(epoch, self._prepared, self.weights.for_training())
+        parameters = self.weights.for_training()
+        plan = self.engine.plan(epoch, self._prepared, parameters)
+        if "corpus_checksum" not in self.facts:
+            rows = self.engine.rows_of_words()
+            self.facts["corpus_checksum"] = corpus_checksum(self._prepared, rows, len(parameters.counts))
+        return plan
 
     def changed_words(self) -> Ids | slice:
         return self.engine.changed_words()
@@ -147,6 +156,9 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         The words and their vectors.
     loss_history : list of float
         The mean loss of each epoch so far.
+    latest_run : dict
+        What it takes to repeat the latest run besides the settings: fastvec's version, the instruction set,
+        the workers, the seed and a checksum of the corpus.
     syn1neg, syn1 : ndarray
         The output matrices of negative sampling and of hierarchical softmax, where they are trained.
 
@@ -247,6 +259,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         self.null_word = null_word
         self.batch_words = batch_words
         self.compute_loss = compute_loss
+        self.latest_run: dict[str, object] = {}
         self._sampling = SamplingCache()
         self._inference = Inference(self._sampling)
         self._set_up(workers, distributed, init, freeze)
@@ -341,12 +354,19 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
             final_alpha=min(self.min_alpha, schedule.alpha) if final_alpha is None else final_alpha,
             epochs=schedule.epochs,
             epochs_before=epochs_before,
+            deterministic=self.deterministic,
         )
 
     def _job(self, feed: Feed, schedule: Schedule, run: Run) -> Job:
         hyperparameters = self._hyperparameters(schedule, run.epochs_before)
         engine = PredictiveJob(hyperparameters, run.threads, self._cluster, self._sampling)
-        return _Epochs(engine, feed, self.weights, self._prepare_for, self._trained_vectors())
+        self.latest_run = describe_run(hyperparameters, run.threads, self._cluster.size)
+        return _Epochs(
+            engine, feed, self.weights, self._prepare_for, self._trained_vectors(), self.latest_run
+        )
+
+    def _describe(self, feed: Feed, schedule: Schedule) -> Description:
+        return super()._describe(feed, schedule) | {"deterministic": self.deterministic}
 
     def _trained_vectors(self) -> list[KeyedVectors]:
         return [self.wv]
