@@ -3,17 +3,52 @@
 Only the main thread hears signals, so on any other these have no effect.
 """
 
+import _thread
 import signal
 import threading
+import time
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+REPEAT_SECONDS = 0.5
 
 
 class Terminated(BaseException):
     """Is to SIGTERM what `KeyboardInterrupt` is to Ctrl-C."""
+
+
+class _Termination:
+    """Keeps one `Terminated` under way from the first SIGTERM on.
+
+    Python drops an exception that is raised within a finalizer, so the signal is repeated until the end.
+    """
+
+    def __init__(self) -> None:
+        self.has_begun = False
+        self._under_way: weakref.WeakSet[Terminated] = weakref.WeakSet()
+
+    def on_signal(self, number: int, frame: FrameType | None) -> None:
+        """Raise `Terminated`, unless that would disturb the cleaning up after an earlier one."""
+        if not self.has_begun:
+            self.has_begun = True
+            with suppress(RuntimeError):  # The system allows no more threads.
+                threading.Thread(target=_repeat_sigterm, daemon=True).start()
+        if not self._under_way:
+            raise self._new_exception()
+
+    def _new_exception(self) -> Terminated:
+        exception = Terminated()
+        self._under_way.add(exception)
+        return exception
+
+
+def _repeat_sigterm() -> None:
+    while True:
+        time.sleep(REPEAT_SECONDS)
+        _thread.interrupt_main(signal.SIGTERM)
 
 
 def _hears_signals() -> bool:
@@ -29,20 +64,13 @@ def unwinding_on_sigterm() -> Iterator[None]:
     if not _hears_signals() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield
         return
-    received = False
-
-    def unwind(number: int, frame: FrameType | None) -> None:
-        nonlocal received
-        if not received:  # Launchers pass the signal on, so it may come twice.
-            received = True
-            raise Terminated
-
+    termination = _Termination()
     try:
-        signal.signal(signal.SIGTERM, unwind)
+        signal.signal(signal.SIGTERM, termination.on_signal)
         yield
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        if received:
+        if termination.has_begun:
             signal.raise_signal(signal.SIGTERM)
 
 
