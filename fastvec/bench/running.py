@@ -12,6 +12,8 @@ from fastvec._native import simd
 from fastvec.bench.cases import CASES, installed_peers, train, word_vectors
 from fastvec.io.paths import FilePath
 
+logger = logging.getLogger(__name__)
+
 # Filling the usual two million rows of n-grams would be most of a short run, so it gets fewer.
 TOKENS_PER_BUCKET = 4
 MAX_BUCKETS = 2_000_000
@@ -97,7 +99,10 @@ class Benchmark:
         for peer in installed_peers(CASES[case_name]):
             import_module(peer)  # Now, so that importing is not part of its time.
             logging.getLogger(peer).setLevel(logging.ERROR)
-            yield self._time(case_name, peer, None, most_threads)
+            try:
+                yield self._time(case_name, peer, None, most_threads)
+            except RuntimeError as error:  # fastText 0.9.3 can start from memory that it did not fill.
+                logger.warning("%s could not train %s: %s", peer, case_name, error)
 
     def _time(self, case_name: str, library: str, instruction_set: str | None, threads: int) -> Result:
         case = CASES[case_name]
