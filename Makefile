@@ -3,7 +3,7 @@ BIN = .venv/bin
 export PATH := $(PATH):$(abspath $(BIN))
 SOURCES = setup.py $(shell find csrc fastvec -name '*.c' -o -name '*.h' -o -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: demo test test-gensim lint docs test-full sanitize fuzz bench build clean
+.PHONY: demo test test-gensim lint docs test-full sanitize fuzz bench scaling quality build clean
 
 demo: build
 	$(BIN)/fastvec demo
@@ -27,7 +27,7 @@ docs: .venv/dev build
 	$(BIN)/mkdocs build
 
 # Needs the Debian packages that docs/development.md lists.
-test-full: test
+test-full: .venv/fasttext test
 	$(BIN)/pytest -q -n 2 -m full
 
 # A copy of the package, built under build/ with other compiler flags.
@@ -55,8 +55,15 @@ fuzz: .venv/dev
 	    -artifact_prefix=$$parser- || exit; done
 
 # As installed: with bytecode, and the BLAS kernel that suits the processor. Options go in ARGS.
-bench: .venv/dev build
+bench: .venv/dev .venv/fasttext build
 	env -u PYTHONDONTWRITEBYTECODE -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -q benchmarks $(ARGS)
+
+# The scaling table, on up to all cores, and the scores beside gensim's. Options go in ARGS.
+scaling: build
+	$(BIN)/python -m benchmarks.scaling $(ARGS)
+
+quality: .venv/dev build
+	$(BIN)/python -m benchmarks.quality_grid $(ARGS)
 
 build: .venv/built
 
@@ -66,11 +73,26 @@ build: .venv/built
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q "setuptools>=70" "Cython>=3.1" wheel
+	$(BIN)/pip install -q "setuptools>=84" "Cython>=3.3"
 	$(BIN)/pip install -q --no-build-isolation -e .
 	touch $@ .venv/built
 
-.venv/dev: .venv/installed
+# gensim 4.4 has no wheel for this Python, and the C files in its source release are too old for it, so Cython
+# writes them anew. The release lacks the source of one module, for edit distances, which nothing here calls.
+.venv/gensim: .venv/installed
+	rm -rf build/gensim-4.4.0
+	$(BIN)/pip download -q --no-deps --no-build-isolation --no-binary gensim -d build gensim==4.4.0
+	tar xzf build/gensim-4.4.0.tar.gz -C build --exclude='*.c' --exclude='*.cpp'
+	echo 'FastSS = editdist = None' > build/gensim-4.4.0/gensim/similarities/fastss.pyx
+	$(BIN)/pip install -q --no-build-isolation build/gensim-4.4.0
+	touch $@
+
+# The peer for fastText's files and speed. It takes a minute to compile, so `make test` does without.
+.venv/fasttext: .venv/installed
+	$(BIN)/pip install -q fasttext-wheel
+	touch $@
+
+.venv/dev: .venv/gensim
 	$(BIN)/pip install -q --no-build-isolation -e ".[dev]"
 	touch $@
 

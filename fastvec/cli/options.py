@@ -1,10 +1,9 @@
 """Options and kinds of value that several commands have."""
 
 import argparse
-from typing import TypeAlias
 
 #: A parser, or a group of its options.
-OptionGroup: TypeAlias = argparse.ArgumentParser | argparse._ArgumentGroup
+type OptionGroup = argparse.ArgumentParser | argparse._ArgumentGroup
 
 
 def comma_separated(text: str) -> list[str]:

@@ -3,9 +3,6 @@
 import math
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 LARGEST_INT32 = 2**31 - 1
 LARGEST_INT64 = 2**63 - 1
@@ -49,7 +46,7 @@ def flag(name: str, value: object) -> int:
     return int(value == 1)
 
 
-def list_of_words(name: str, words: Iterable[Item]) -> list[Item]:
+def list_of_words[Item](name: str, words: Iterable[Item]) -> list[Item]:
     """Return the argument `name` as a list. One string is refused, since it would be read as letters."""
     if isinstance(words, (str, bytes)):
         raise TypeError(f"{name} must be a list, not one string: write {words.split()[:5]}")

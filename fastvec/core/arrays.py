@@ -3,17 +3,16 @@
 import math
 import sys
 import zlib
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-Floats: TypeAlias = NDArray[np.float32]
-Ids: TypeAlias = NDArray[np.int32]
-Longs: TypeAlias = NDArray[np.int64]
-Bytes: TypeAlias = NDArray[np.uint8]
-Text: TypeAlias = bytes | bytearray | memoryview | Bytes
-Records: TypeAlias = NDArray[np.void]
+type Floats = NDArray[np.float32]
+type Ids = NDArray[np.int32]
+type Longs = NDArray[np.int64]
+type Bytes = NDArray[np.uint8]
+type Text = bytes | bytearray | memoryview | Bytes
+type Records = NDArray[np.void]
 
 LARGEST_VECTOR_SIZE = 1_000_000
 #: Work on a large matrix goes in parts of this many rows, so that its temporaries stay small.

@@ -31,7 +31,7 @@ class Allowance(NamedTuple):
     core_limits: list[Limit]
     memory_limits: list[Limit]
 
-    def cores(self, processes: Sequence["Allowance"]) -> int:
+    def cores(self, processes: Sequence[Allowance]) -> int:
         """Its even share of cores among `processes` of one machine, which include itself."""
         share = math.fsum(1 / sum(core in other.affinity for other in processes) for core in self.affinity)
         cores = math.floor(round(share, 6))
@@ -40,7 +40,7 @@ class Allowance(NamedTuple):
             cores = min(cores, math.ceil(limit.amount) // sharers)
         return max(cores, 1)
 
-    def memory(self, processes: Sequence["Allowance"]) -> int:
+    def memory(self, processes: Sequence[Allowance]) -> int:
         """Its even share of bytes among `processes` of one machine, which include itself."""
         memory = _physical_memory() // len(processes)
         for limit in self.memory_limits:

@@ -15,18 +15,14 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 from itertools import chain, islice
 from queue import SimpleQueue
-from typing import Generic, TypeVar
 
 from fastvec.core.limits import usable_cores
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Long enough to serve a loop of queries, and short enough that a finished program has no threads left.
 IDLE_SECONDS = 0.2
 
 
-class _Task(Generic[Result]):
+class _Task[Result]:
     """A call for another thread to make. It uses plain locks, which Ctrl-C cannot leave held."""
 
     _result: Result
@@ -188,7 +184,7 @@ def run_on_threads(
             raise helper.error
 
 
-def share_out(function: Callable[[Item], None], items: Sequence[Item]) -> None:
+def share_out[Item](function: Callable[[Item], None], items: Sequence[Item]) -> None:
     """Call `function` on each item, on this thread and on as many more as there are free cores."""
     remaining = iter(items)
 
@@ -202,7 +198,7 @@ def share_out(function: Callable[[Item], None], items: Sequence[Item]) -> None:
     run_on_threads(work, min(_pool.free_cores(), len(items)), discard_the_rest)
 
 
-class _Workers(Generic[Result]):
+class _Workers[Result]:
     """Up to `most` threads that run tasks in turn. They stay the same, so thread-local state is reused."""
 
     def __init__(self, most: int) -> None:
@@ -241,12 +237,12 @@ class _Workers(Generic[Result]):
             thread.cancel_or_wait()
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     workers: int,
     abort: Callable[[], None] | None = None,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """`map` on up to `workers` threads, reading only a few items ahead.
 
     Items are taken on the caller's thread. A caller that may stop early closes the generator.

@@ -14,7 +14,7 @@ class Spellings(NamedTuple):
     text: Text
     bounds: Longs
 
-    def at(self, selection: np.ndarray | slice) -> "Spellings":
+    def at(self, selection: np.ndarray | slice) -> Spellings:
         """Select some of the strings, by their numbers or by a mask."""
         return Spellings(self.text, self.bounds[selection])
 
@@ -48,7 +48,7 @@ class Stretch(NamedTuple):
     ids: Ids
     sentence_ends: Longs
 
-    def cut_at(self, places: Iterable[int]) -> Iterator["Stretch"]:
+    def cut_at(self, places: Iterable[int]) -> Iterator[Stretch]:
         """Divide the stretch before each of these rising token numbers, even within a sentence."""
         start = 0
         sentences_done = 0

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +17,7 @@ RULE_DEFAULT = 0
 RULE_DISCARD = 1
 RULE_KEEP = 2
 #: Takes a word, its count and min_count, and returns one of the rules above.
-TrimRule: TypeAlias = Callable[[Any, int, int], int | None]
+type TrimRule = Callable[[Any, int, int], int | None]
 
 # Subsampling starts to drop a word's tokens when its count is this many times the threshold.
 FIRST_DROP = (3 + math.sqrt(5)) / 2
@@ -84,7 +84,7 @@ class WordCounts:
         places[ids[found]] = found
         return places
 
-    def plus(self, words: Iterable[Hashable], counts: ArrayLike) -> "WordCounts":
+    def plus(self, words: Iterable[Hashable], counts: ArrayLike) -> WordCounts:
         """Make a copy with these counts added. New words come last."""
         table = WordTable(self.table.spellings())
         codec = self.codec.copy()

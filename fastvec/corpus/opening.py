@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import IO, Protocol, TypeVar
+from typing import IO, Protocol
 
 from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.shares import Share, is_pipe, refuse_pipes
@@ -22,8 +22,6 @@ from fastvec.io.reading import reading
 
 logger = logging.getLogger(__name__)
 
-Value = TypeVar("Value")
-
 
 class Ranks(Protocol):
     """The processes that read one corpus together."""
@@ -36,7 +34,7 @@ class Ranks(Protocol):
     def size(self) -> int:
         """How many processes there are."""
 
-    def all_gather(self, value: Value, /) -> list[Value]:
+    def all_gather[Value](self, value: Value, /) -> list[Value]:
         """Return the value of every process, in order of rank."""
 
 

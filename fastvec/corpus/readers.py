@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from typing import IO, TypeAlias, TypeGuard
+from typing import IO, TypeGuard
 
 from fastvec.core.arguments import LARGEST_INT64, whole_number
 from fastvec.core.transactions import Turns
@@ -14,8 +14,8 @@ from fastvec.corpus.text_files import FileBlocks, TextFiles
 from fastvec.io.paths import FilePath, is_packed
 from fastvec.io.reading import is_plain_file
 
-OpenFile: TypeAlias = IO[str] | IO[bytes]
-PathsOrFile: TypeAlias = FilePath | Iterable[FilePath] | OpenFile
+type OpenFile = IO[str] | IO[bytes]
+type PathsOrFile = FilePath | Iterable[FilePath] | OpenFile
 
 _seeking = Turns()
 

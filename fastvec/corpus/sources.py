@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Encoded(Protocol):
 class Derived(ABC):
     """Sentences that are computed from the ids of another input, `source`."""
 
-    source: "Source"
+    source: Source
 
     @abstractmethod
     def blocks(self, corpus: Encoded) -> Iterator[TokenBlock]:
@@ -55,8 +55,8 @@ class Presplit:
     blocks: Iterable[TokenBlock]
 
 
-Sentences: TypeAlias = Iterable[Iterable[Hashable]]
-Source: TypeAlias = Sentences | FilePath | Derived | Presplit
+type Sentences = Iterable[Iterable[Hashable]]
+type Source = Sentences | FilePath | Derived | Presplit
 
 
 def files_behind(source: object) -> tuple[str, ...]:

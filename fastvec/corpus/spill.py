@@ -140,7 +140,7 @@ class Spill:
         if self._file is not None:
             self._file.close()
 
-    def __reduce__(self) -> tuple[Callable[..., "Spill"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., Spill], tuple[object, ...]]:
         return _spill_of, (self.finish(), self.temp_dir, self.memory)
 
 

@@ -41,7 +41,7 @@ class TextBlock:
         except UnicodeDecodeError as error:
             raise undecodable(self.path, self.unchecked_offset, error) from None
 
-    def cut_at(self, place: int) -> tuple["TextBlock", "TextBlock"]:
+    def cut_at(self, place: int) -> tuple[TextBlock, TextBlock]:
         """Divide the block before this byte."""
         offset = None if self.unchecked_offset is None else self.unchecked_offset + place
         return replace(self, text=self.text[:place]), TextBlock(self.text[place:], self.path, offset)

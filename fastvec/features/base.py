@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Container, Hashable, Sequence
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -13,10 +13,8 @@ from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.text.documents import DocumentSource, read_documents
 from fastvec.corpus.text.preprocessing import Preprocessing
 
-Matrix = TypeVar("Matrix")
 
-
-class Transformer(TransformerMixin, BaseEstimator, Generic[Matrix]):  # type: ignore[misc]
+class Transformer[Matrix](TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Reads each input once. Later documents take the steps that made the tokens it was fitted on."""
 
     preprocessing: Preprocessing | None

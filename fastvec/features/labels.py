@@ -9,10 +9,10 @@ from scipy.sparse import csr_matrix
 from fastvec.core.arrays import Longs
 from fastvec.corpus.encoded import Corpus
 from fastvec.corpus.text.preprocessing import Preprocessing
-from fastvec.features.base import Matrix, Transformer
+from fastvec.features.base import Transformer
 
 
-class _Labelling(Transformer[Matrix]):
+class _Labelling[Matrix](Transformer[Matrix]):
     """Numbers the words in sorted order."""
 
     def _fit(self, corpus: Corpus) -> None:

@@ -58,7 +58,7 @@ class _Object:
     def __contains__(self, name: str) -> bool:
         return name in self.state
 
-    def child(self, name: str) -> "_Object":
+    def child(self, name: str) -> _Object:
         """Give the object that an attribute holds."""
         return _Object(self.state[name], f"{self.stem}.{name}", self.suffix, self.mmap)
 

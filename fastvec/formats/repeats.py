@@ -3,13 +3,10 @@
 import logging
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import TypeVar
 
 import numpy as np
 
 logger = logging.getLogger(__name__)
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 def may_repeat(keys: Sequence[Hashable]) -> bool:
@@ -19,7 +16,7 @@ def may_repeat(keys: Sequence[Hashable]) -> bool:
     return bool((hashes[1:] == hashes[:-1]).any())
 
 
-def numbered_repeats(keys: Sequence[Key], name: str) -> list[Key | str]:
+def numbered_repeats[Key: Hashable](keys: Sequence[Key], name: str) -> list[Key | str]:
     """Give each row its own key, so that none is lost: the second "bank" in the file `name` is "bank#2"."""
     result: list[Key | str] = list(keys)
     if not may_repeat(keys):

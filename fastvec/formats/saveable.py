@@ -9,7 +9,7 @@ import inspect
 import os
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from typing import IO, Any, ClassVar, Self, TypeAlias, TypeVar
+from typing import IO, Any, ClassVar, Self
 
 import numpy as np
 
@@ -21,11 +21,10 @@ from fastvec.io.reading import peek, reading
 
 __all__ = ["KINDS", "Fields", "FileOrPath", "Saveable", "as_saved", "restored", "saved_from", "unpickle"]
 
-Inner = TypeVar("Inner")
-FileOrPath: TypeAlias = FilePath | IO[bytes]
+type FileOrPath = FilePath | IO[bytes]
 
 #: The class that each kind of file opens as.
-KINDS: dict[str, type["Saveable"]] = {}
+KINDS: dict[str, type[Saveable]] = {}
 
 
 class Saveable:
@@ -145,7 +144,7 @@ class Saveable:
         return cls._accept(found, name)
 
     @classmethod
-    def _accept(cls, found: "Saveable", name: str) -> Self:
+    def _accept(cls, found: Saveable, name: str) -> Self:
         """Check that a file held this class or, for a user's subclass, the class that it derives from."""
         our_class = KINDS.get(getattr(cls, "_kind", ""), cls)
         if not isinstance(found, our_class):
@@ -155,7 +154,7 @@ class Saveable:
             )
         return found  # type: ignore[return-value]
 
-    def __reduce__(self) -> tuple[Callable[..., "Saveable"], tuple[object, ...], tuple[Fields, Fields]]:
+    def __reduce__(self) -> tuple[Callable[..., Saveable], tuple[object, ...], tuple[Fields, Fields]]:
         cls = type(self)
         with self._held_still():
             fields = self._fields()
@@ -280,7 +279,7 @@ def restored(saved: Saved, wanted: type[Saveable] | None = None) -> Any:
     return instance
 
 
-def _converted(value: object, kind: type[Inner], convert: Callable[[Inner], object]) -> object:
+def _converted[Inner](value: object, kind: type[Inner], convert: Callable[[Inner], object]) -> object:
     """Convert a field that is an object of this kind, or a list of such."""
     if isinstance(value, kind):
         return convert(value)

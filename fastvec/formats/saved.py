@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 #: An object's attributes by name. Each class knows, and checks, the types of its own.
-Fields: TypeAlias = dict[str, Any]
+type Fields = dict[str, Any]
 
 #: What code raises on meeting a structure other than the one that it expects.
 STRUCTURE_ERRORS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)

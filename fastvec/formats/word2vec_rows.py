@@ -110,14 +110,14 @@ def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     yield bytes(unfinished) + b"\n"
 
 
-def text_batches(chunks: Iterable[bytes], size: int, doubles: bool) -> Generator[Batch, None, None]:
+def text_batches(chunks: Iterable[bytes], size: int, doubles: bool) -> Generator[Batch]:
     """Read lines of a key and `size` numbers, on several threads. `doubles` keeps more digits, slowly."""
     threads = min(usable_cores(), MOST_THREADS)
     with closing(ordered_map(partial(_text_batch, size, doubles), _whole_lines(chunks), threads)) as batches:
         yield from batches
 
 
-def binary_batches(chunks: Iterable[bytes], size: int) -> Generator[Batch, None, None]:
+def binary_batches(chunks: Iterable[bytes], size: int) -> Generator[Batch]:
     """Read rows of a key, a space and `size` floats."""
     no_rows = np.empty((0, size), np.float32)
     unread = bytearray()

@@ -43,7 +43,7 @@ def _claim(folder: Path, cleanup: ExitStack) -> bool:
     try:
         (folder / CONTENT_NAME).mkdir()
         cleanup.enter_context(_lock(folder))
-    except (filelock.Timeout, FileNotFoundError, FileExistsError):
+    except filelock.Timeout, FileNotFoundError, FileExistsError:
         return False
     except LOCK_ERRORS:
         if not (folder / CONTENT_NAME).exists():

@@ -3,9 +3,8 @@
 import os
 import re
 from pathlib import Path
-from typing import TypeAlias
 
-FilePath: TypeAlias = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 COMPRESSED_SUFFIXES = (".bz2", ".gz", ".lz4", ".xz", ".zst")
 #: What comes before the path in file:///x, file://localhost/x and file:/x.

@@ -7,7 +7,7 @@ import stat
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -86,6 +86,8 @@ def _check_file(path: FilePath) -> None:
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(f"cannot write {os.fspath(path)}: permission denied")
     try:
+        with suppress(FileNotFoundError):
+            target.stat()  # Fails for a name that the file system cannot hold.
         tempfile.TemporaryFile(dir=target.parent).close()  # Permissions alone do not tell, for root least.
     except OSError as error:
         raise type(error)(f"cannot write {os.fspath(path)}: {str(error.strerror).lower()}") from None

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from functools import partial
-from typing import ClassVar, Self, TypeAlias
+from typing import ClassVar, Self
 
 from fastvec.core.arguments import LARGEST_INT64, list_of_words, real_number, whole_number
 from fastvec.core.arrays import LARGEST_VECTOR_SIZE
@@ -30,9 +30,9 @@ from fastvec.training.distributed.cluster import Cluster, cluster_for
 from fastvec.vectors import KeyedVectors
 
 #: Lists of tokens, an integer array with a sentence in each row, a `Corpus`, or `phrases[corpus]`.
-Sentences: TypeAlias = Iterable[Iterable[Hashable]] | Derived
+type Sentences = Iterable[Iterable[Hashable]] | Derived
 #: Files or folders with a sentence on each line.
-CorpusFile: TypeAlias = FilePath | Iterable[FilePath] | TextFiles | Corpus
+type CorpusFile = FilePath | Iterable[FilePath] | TextFiles | Corpus
 
 NOT_TRAINED = "these vectors are still random starting values: call train first"
 # Smaller weights are not worth asking the system about.

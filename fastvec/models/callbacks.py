@@ -4,7 +4,7 @@ import logging
 import math
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 from fastvec.core.arguments import whole_number
 from fastvec.corpus import TextFiles
@@ -17,7 +17,7 @@ from fastvec.models.weights import Weights
 logger = logging.getLogger(__name__)
 
 #: Evaluation sets, or a function from a model to its score.
-Scoring: TypeAlias = FilePath | Iterable[FilePath] | Callable[[Any], float]
+type Scoring = FilePath | Iterable[FilePath] | Callable[[Any], float]
 
 
 class CallbackAny2Vec:

@@ -263,7 +263,7 @@ class FastText(Word2Vec, kind="FastText"):
         return corpus
 
     @classmethod
-    def load_fasttext_format(cls, model_file: FilePath, encoding: str = "utf8") -> "FastText":
+    def load_fasttext_format(cls, model_file: FilePath, encoding: str = "utf8") -> FastText:
         """Do the same as `load_facebook_model`.
 
         Parameters

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,8 @@ logger = logging.getLogger(__name__)
 
 
 #: A model, its vectors, a file of either, or the name of pretrained vectors.
-Init: TypeAlias = HasVectors | KeyedVectors | FilePath
-Freeze: TypeAlias = Iterable[Hashable] | bool
+type Init = HasVectors | KeyedVectors | FilePath
+type Freeze = Iterable[Hashable] | bool
 
 
 class Started(NamedTuple):
@@ -69,7 +69,7 @@ def _copy_vectors(init: KeyedVectors, weights: Weights) -> tuple[Longs, Started]
     weights.wv.vectors[rows] = vectors
     weights.follow_edits()
     share_of_words = len(rows) / len(keys)
-    share_of_tokens = float(weights.counts[rows].sum() / max(weights.counts.sum(), 1))
+    share_of_tokens = int(weights.counts[rows].sum()) / max(int(weights.counts.sum()), 1)
     logger.info(
         "init covers %.1f%% of the words and %.1f%% of the tokens",
         100 * share_of_words,

@@ -1,7 +1,6 @@
 """How often the words that a vocabulary left out were seen, so that an update can judge them by totals."""
 
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastvec.core.arrays import Longs
 from fastvec.core.transactions import Transaction
 
-Hashes: TypeAlias = NDArray[np.uint64]
+type Hashes = NDArray[np.uint64]
 
 
 class RareCounts:
@@ -36,7 +35,9 @@ class RareCounts:
         if len(self._hashes):
             places = self._order[np.searchsorted(self._hashes, hashes, sorter=self._order) % len(self._order)]
             counts = np.where(self._hashes[places] == hashes, self._counts[places], 0)
-        return np.fromiter(map(self._updated.get, hashes.tolist(), counts.tolist()), np.int64, len(hashes))
+        return np.fromiter(
+            map(self._updated.get, hashes.tolist(), counts.tolist(), strict=True), np.int64, len(hashes)
+        )
 
     def set_counts(self, transaction: Transaction, hashes: Hashes, counts: Longs) -> None:
         """Note that some words are to have these totals, with 0 for those that are no longer left out."""

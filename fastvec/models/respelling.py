@@ -1,17 +1,14 @@
 """Reading further text in the spelling of a model's keys."""
 
 from collections.abc import Hashable, Sequence
-from typing import TypeVar
 
 from fastvec.corpus import Corpus
 from fastvec.corpus.sources import Respelled
 from fastvec.io.paths import FilePath
 from fastvec.vectors import KeyedVectors
 
-Word = TypeVar("Word", bound=Hashable)
 
-
-def keys_for(words: Sequence[Word], wv: KeyedVectors) -> list[Word | str]:
+def keys_for[Word: Hashable](words: Sequence[Word], wv: KeyedVectors) -> list[Word | str]:
     """Keep each word that is a key, and send the others through the preprocessing. "" is a dropped word."""
     if wv.preprocessing is None:
         return list(words)

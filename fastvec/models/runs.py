@@ -200,7 +200,7 @@ class Run:
                 signals.enter_context(deferring_signals(self._pause_soon))
             try:
                 self._train_epochs(job)
-            except (KeyboardInterrupt, Terminated):
+            except KeyboardInterrupt, Terminated:
                 if self._cluster.size == 1:
                     self._save()
                 raise

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from itertools import repeat
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from fastvec.corpus.counts import TrimRule, WordCounts, threshold_for
 from fastvec.models.rare_counts import RareCounts
 
 logger = logging.getLogger(__name__)
-
-Word = TypeVar("Word", bound=Hashable)
 
 
 class Rules(NamedTuple):
@@ -105,7 +103,7 @@ class Vocabulary:
         return choice
 
 
-def counts_from(frequencies: Mapping[Word, int]) -> WordCounts:
+def counts_from[Word: Hashable](frequencies: Mapping[Word, int]) -> WordCounts:
     """Check a user's counts of words."""
     counts = np.array(list(frequencies.values()), np.float64)
     wrong = ~(np.isfinite(counts) & (counts >= 0))

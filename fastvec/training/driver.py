@@ -56,7 +56,7 @@ class Tally(NamedTuple):
     #: All units of work.
     read: int = 0
 
-    def plus(self, other: "Tally") -> "Tally":
+    def plus(self, other: Tally) -> Tally:
         """The tally of both pieces of work."""
         return Tally(
             loss=self.loss + other.loss,

@@ -1,7 +1,7 @@
 """Comparing two sets of vectors that were trained apart, and so point in unrelated directions."""
 
 from collections.abc import Hashable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from fastvec.vectors import KeyedVectors
 from fastvec.vectors.loading import vectors_of
 from fastvec.vectors.means import HasVectors
 
-Doubles: TypeAlias = NDArray[np.float64]
+type Doubles = NDArray[np.float64]
 
 #: A word is compared with about this many words of similar frequency.
 BAND_WORDS = 300

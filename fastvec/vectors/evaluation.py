@@ -4,7 +4,7 @@ import logging
 import os
 import unicodedata
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple, TypeAlias, TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -18,9 +18,9 @@ from fastvec.vectors.nearest import QUERIES_AT_ONCE, cosmul, search
 logger = logging.getLogger(__name__)
 
 #: The words a, b, c and d of "a is to b as c is to d".
-Question: TypeAlias = tuple[str, ...]
+type Question = tuple[str, ...]
 #: A correlation and its p-value, as SciPy gives them.
-Correlation: TypeAlias = tuple[float, float]
+type Correlation = tuple[float, float]
 
 # Enough to get past a question's own words and their spellings in other cases.
 CANDIDATES = 8

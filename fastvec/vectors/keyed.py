@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeAlias, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -37,9 +37,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-Word = TypeVar("Word", bound=Hashable)
 #: Pairs of a key and its score, best first. Only the caller knows the type of the keys.
-Neighbours: TypeAlias = list[tuple[Any, float]]
+type Neighbours = list[tuple[Any, float]]
 
 
 class Indexer(Protocol):
@@ -495,7 +494,7 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
             matrix = self[others] if others else self.vectors
         return 1 - cosines(matrix, query)
 
-    def most_similar_to_given(self, key1: Item, keys_list: Iterable[Word]) -> Word:
+    def most_similar_to_given[Word: Hashable](self, key1: Item, keys_list: Iterable[Word]) -> Word:
         """Pick the one of some keys that is nearest to a key.
 
         Parameters
@@ -558,7 +557,9 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
         """
         return len(self.closer_than(key1, key2)) + 1
 
-    def rank_by_centrality(self, words: Iterable[Word], use_norm: bool = True) -> list[tuple[float, Word]]:
+    def rank_by_centrality[Word: Hashable](
+        self, words: Iterable[Word], use_norm: bool = True
+    ) -> list[tuple[float, Word]]:
         """Order some words by how near each is to the mean of all.
 
         Parameters
@@ -590,7 +591,7 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
         scores = measures.centralities(unit_rows(matrix) if use_norm else matrix)
         return sorted(zip(scores, known, strict=True), key=lambda pair: (pair[0], str(pair[1])), reverse=True)
 
-    def doesnt_match(self, words: Iterable[Word]) -> Word:
+    def doesnt_match[Word: Hashable](self, words: Iterable[Word]) -> Word:
         """Pick the odd one out.
 
         Parameters
@@ -1310,7 +1311,7 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
         result._source_files = self._source_files
         return result
 
-    def embedding_matrix(
+    def embedding_matrix[Word: Hashable](
         self,
         vocabulary: Mapping[Word, int] | Iterable[Word],
         missing: Literal["zeros", "random", "error"] = "zeros",

@@ -2,15 +2,15 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
-from typing import TypeAlias, TypeGuard, cast
+from typing import TypeGuard, cast
 
 import numpy as np
 
 #: A key, or a vector that is given as it is.
-Item: TypeAlias = Hashable | np.ndarray
+type Item = Hashable | np.ndarray
 #: One item, or several. Among several, an item may be paired with a weight.
-Query: TypeAlias = Item | Iterable[Item | tuple[Item, float]]
-KeyIndex: TypeAlias = Mapping[Hashable, int]
+type Query = Item | Iterable[Item | tuple[Item, float]]
+type KeyIndex = Mapping[Hashable, int]
 
 
 def is_one_key(value: object, key_to_index: KeyIndex) -> TypeGuard[Hashable]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Iterable
 from numbers import Integral
-from typing import IO, Any, TypeVar, overload
+from typing import IO, Any, overload
 
 from fastvec.core.arguments import whole_number
 from fastvec.corpus import Corpus
@@ -16,8 +16,6 @@ from fastvec.formats.word2vec_reading import Word2VecReader
 from fastvec.io.paths import FilePath, resolved
 from fastvec.io.reading import peek, reading
 from fastvec.vectors import KeyedVectors
-
-Kind = TypeVar("Kind", bound=Saveable)
 
 
 def vectors_of(loaded: object, name: str) -> KeyedVectors:
@@ -69,7 +67,7 @@ def _of_kind(loaded: Saveable, kind: type[Saveable] | None, name: str) -> Saveab
 
 
 @overload
-def load(
+def load[Kind: Saveable](
     path: FilePath,
     *,
     kind: type[Kind],

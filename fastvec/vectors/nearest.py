@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from fastvec.core.threads import share_out
 from fastvec.vectors.ranking import TopRows, cosines_into
 
 #: Pairs of a row and its score, best first.
-Ranking: TypeAlias = list[tuple[int, float]]
+type Ranking = list[tuple[int, float]]
 
 # Numbers in one thread's task. Fewer are done before a thread could wake.
 TASK_NUMBERS = 1 << 20

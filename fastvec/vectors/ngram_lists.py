@@ -29,7 +29,7 @@ class NgramLists(NamedTuple):
     starts: Longs
     buckets: Ids
 
-    def followed_by(self, more: "NgramLists") -> "NgramLists":
+    def followed_by(self, more: NgramLists) -> NgramLists:
         """Append the n-grams of further words."""
         starts = np.concatenate([self.starts, self.starts[-1] + more.starts[1:]])
         return NgramLists(starts, np.concatenate([self.buckets, more.buckets]))
@@ -40,7 +40,7 @@ class NgramLists(NamedTuple):
         starts = np.append(0, np.cumsum(sizes))
         return starts, np.repeat(self.starts[words] - starts[:-1], sizes) + np.arange(starts[-1])
 
-    def of_words(self, words: Longs) -> "NgramLists":
+    def of_words(self, words: Longs) -> NgramLists:
         """Keep the lists of these words, in this order."""
         starts, places = self.places_of(words)
         return NgramLists(starts, self.buckets[places])
@@ -52,7 +52,7 @@ class NgramLists(NamedTuple):
         buckets = self.buckets.copy()
         return [buckets[start:stop] for start, stop in pairwise(self.starts.tolist())]
 
-    def equals(self, other: "NgramLists") -> bool:
+    def equals(self, other: NgramLists) -> bool:
         """Tell whether every word has the same buckets in both."""
         return np.array_equal(self.starts, other.starts) and np.array_equal(self.buckets, other.buckets)
 
@@ -96,14 +96,14 @@ class KeyNgrams(NamedTuple):
         """Tell whether no key was added since."""
         return len(self.lists.starts) - 1 == len(self.keys)
 
-    def with_added_keys(self) -> "KeyNgrams":
+    def with_added_keys(self) -> KeyNgrams:
         """Hash the keys that were added since."""
         hashed = len(self.lists.starts) - 1
         more = self.hashing.ngrams_of(self.keys[hashed:])
         shown = None if self.shown is None else [*self.shown, *more.as_arrays()][: len(self.keys)]
         return self._replace(lists=self.lists.followed_by(more), shown=shown)
 
-    def with_edits(self) -> "KeyNgrams":
+    def with_edits(self) -> KeyNgrams:
         """Take over what a user has done to `shown`."""
         if self.shown is None:
             return self

@@ -7,7 +7,6 @@ give every bucket the same values, to the last bit.
 """
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,9 +19,9 @@ from fastvec.vectors.buckets import BucketIndex, fill_starting_rows, mean_of_buc
 from fastvec.vectors.ngram_lists import checked_buckets
 
 #: The numbers of buckets and of dimensions.
-Shape: TypeAlias = tuple[int, int]
+type Shape = tuple[int, int]
 #: `readable` or `trainable`.
-Preparer: TypeAlias = Callable[..., Floats]
+type Preparer = Callable[..., Floats]
 
 # Smaller tables are not worth asking the system about.
 SURELY_FITS_BYTES = 1 << 26
@@ -64,7 +63,7 @@ class CompactTable:
         self._locks: Floats = np.zeros(0, np.float32)
 
     @staticmethod
-    def untouched(shape: Shape, seed: int) -> "CompactTable":
+    def untouched(shape: Shape, seed: int) -> CompactTable:
         """Make a table in which every bucket has its starting values."""
         return CompactTable(shape, seed, BucketIndex(np.zeros(0, np.int32)), aligned_array((0, shape[1])))
 
@@ -85,7 +84,7 @@ class CompactTable:
         """Tell whether `with_rows_for` has nothing to do for this very array."""
         return self._looked_up is not None and self._looked_up[0] is buckets
 
-    def with_rows_for(self, buckets: Ids) -> tuple["CompactTable", Ids]:
+    def with_rows_for(self, buckets: Ids) -> tuple[CompactTable, Ids]:
         """Return a table of the same values in which these buckets have rows, and the row of each."""
         if self._looked_up is not None and self._looked_up[0] is buckets:
             return self, self._looked_up[1]
@@ -97,7 +96,7 @@ class CompactTable:
         table._looked_up = buckets, rows
         return table, rows
 
-    def _followed_by(self, new_buckets: Ids) -> "CompactTable":
+    def _followed_by(self, new_buckets: Ids) -> CompactTable:
         index = BucketIndex(np.concatenate([self.index.buckets, new_buckets]))
         first, length = len(self.matrix), len(index.buckets)
         advice = "Lower vector_size or bucket, or raise min_count."
@@ -138,7 +137,7 @@ class CompactTable:
             self._write_values(buckets, piece)
             yield piece
 
-    def in_full(self) -> "FullTable":
+    def in_full(self) -> FullTable:
         """Give every bucket a row."""
         _check_room(*self.shape, "all the rows of vectors_ngrams", "Train with a lower bucket.")
         matrix = aligned_array(self.shape)
@@ -176,7 +175,7 @@ class FullTable:
         """Tell whether `with_rows_for` has nothing to do, which is always so."""
         return True
 
-    def with_rows_for(self, buckets: Ids) -> tuple["FullTable", Ids]:
+    def with_rows_for(self, buckets: Ids) -> tuple[FullTable, Ids]:
         """Return this table, and the row of each bucket."""
         return self, buckets
 
@@ -192,7 +191,7 @@ class FullTable:
         """Yield the vectors of all buckets in order."""
         yield self.matrix
 
-    def in_full(self) -> "FullTable":
+    def in_full(self) -> FullTable:
         """Return this table."""
         return self
 
@@ -200,7 +199,7 @@ class FullTable:
         """Describe the table as fields of a file."""
         return {"vectors_ngrams": self.matrix}
 
-    def compacted(self, shape: Shape, touched: Ids) -> "NgramTable":
+    def compacted(self, shape: Shape, touched: Ids) -> NgramTable:
         """Copy the `touched` buckets, and all others that have left their starting values.
 
         Returns this table itself if it has no seed, or if edits have left little to save.
@@ -218,7 +217,7 @@ class FullTable:
         return CompactTable(shape, self.seed, index, matrix[index.buckets])
 
 
-NgramTable: TypeAlias = CompactTable | FullTable
+type NgramTable = CompactTable | FullTable
 
 
 def _differs_from_start(matrix: Floats, seed: int) -> np.ndarray:

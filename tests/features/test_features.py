@@ -85,7 +85,9 @@ def test_mean_vectors_in_a_grid_search(pretrained):
         Word2Vec(sentences * 5, sg=1, sample=0).wv if pretrained else None, vector_size=10, epochs=60
     )
     grid = GridSearchCV(
-        make_pipeline(means, LogisticRegression(C=100)), {"meanvectors__weighting": ["mean", "rarity"]}, cv=2
+        make_pipeline(means, LogisticRegression(alpha=0.01)),
+        {"meanvectors__weighting": ["mean", "rarity"]},
+        cv=2,
     )
     assert grid.fit([" ".join(sentence) for sentence in sentences], np.arange(300) % TOPICS).best_score_ > 0.9
 

@@ -133,12 +133,13 @@ def test_descriptor_is_written_where_it_stands(write, tmp_path, folder, through_
 
 def start_writing(path):
     script = """
-import sys
+import select, sys
 from fastvec.io.writing import replacing
 with replacing(sys.argv[1]) as file:
     file.write(b"theirs")
     print(flush=True)
-    sys.stdin.read()
+    while not select.select([sys.stdin], [], [], 0.05)[0]:  # A plain read can miss a signal just before it.
+        pass
 """
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     process = subprocess.Popen([sys.executable, "-c", script, path], **pipes)

@@ -69,7 +69,7 @@ def test_one_worker_repeats_bit_for_bit_from_every_kind_of_input(make, write):
     text = as_text(SENTENCES)
     for source in (
         iter(SENTENCES),
-        map(TaggedSentence, map(str.split, text.splitlines()), range(len(SENTENCES))),
+        map(TaggedSentence, map(str.split, text.splitlines()), range(len(SENTENCES)), strict=True),
         Corpus(SENTENCES),
         Passes(lambda _: SENTENCES),
     ):

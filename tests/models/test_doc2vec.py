@@ -47,7 +47,7 @@ def test_inference_finds_the_topic_repeats_and_changes_nothing(model):
     nearest = (unit_rows(vectors) @ unit_rows(model.dv.vectors).T).argmax(axis=1)
     assert np.mean(nearest % TOPICS == np.arange(50) % TOPICS) > enough(model)
     assert np.array_equal([model.infer_vector(words) for words in unseen[::-1]], vectors[::-1])
-    assert all(map(np.array_equal, before, model.weights.trainable_arrays()))
+    assert all(map(np.array_equal, before, model.weights.trainable_arrays(), strict=True))
     assert not model.infer_vector(["unknown"]).any()
 
 

@@ -50,6 +50,7 @@ def same(one, other):
             np.array_equal,
             [one.wv.vectors, *one.weights.trainable_arrays()],
             [other.wv.vectors, *other.weights.trainable_arrays()],
+            strict=True,
         )
     )
 

@@ -37,6 +37,8 @@ def interrupted(call, step):
 
     def count(frame, event, argument):
         nonlocal seen
+        if event == "c_return" and argument.__name__ == "__enter__":
+            return  # Python 3.15 handles no signal between taking a lock and guarding its release.
         if event in ("call", "c_return") and "fastvec" in frame.f_globals["__name__"]:
             is_generator = frame.f_code.co_flags & 0x20 and event == "call"  # Perhaps only being closed.
             seen += not is_generator

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Self, TypeAlias, overload
+from typing import Self, overload
 
 from fastvec.core.arguments import list_of_words, real_number
 from fastvec.core.transactions import NO_COMMITS
@@ -17,8 +17,8 @@ from fastvec.corpus.tokens import is_missing, tokens_of
 from fastvec.formats.saveable import Fields, FileOrPath, Saveable
 
 #: A phrase and its score, or twice None for words that make no phrase.
-Scored: TypeAlias = tuple[str, float] | tuple[None, None]
-CandidateScorer: TypeAlias = Callable[[str, str, list[str]], Scored]
+type Scored = tuple[str, float] | tuple[None, None]
+type CandidateScorer = Callable[[str, str, list[str]], Scored]
 
 
 class PhraseFinder(Saveable):

@@ -35,7 +35,7 @@ class Counted(NamedTuple):
     spellings: Spellings
     counts: Longs
 
-    def at(self, selection: np.ndarray) -> "Counted":
+    def at(self, selection: np.ndarray) -> Counted:
         """Select some of them, by their numbers or by a mask."""
         return Counted(self.spellings.at(selection), self.counts[selection])
 
@@ -98,7 +98,7 @@ class PhraseCounts(Mapping[str, int]):
         make_room(self.counts, self.size)
         np.add.at(self.counts, ids, counted.counts)
 
-    def _pruned(self, counts: Longs, most: int) -> "PhraseCounts":
+    def _pruned(self, counts: Longs, most: int) -> PhraseCounts:
         """Make a copy without the rarest entries, given the `counts` of the whole table."""
         # With no room to spare, every further block would prune the whole table again.
         least = threshold_for(counts, most - most // 8)
@@ -108,7 +108,7 @@ class PhraseCounts(Mapping[str, int]):
         pruned.pruned_below = max(self.pruned_below, least)
         return pruned
 
-    def within(self, most: int) -> "PhraseCounts":
+    def within(self, most: int) -> PhraseCounts:
         """Return this if it has at most `most` entries, or else a copy without the rarest."""
         return self if self.size <= most else self._pruned(self.counts[: self.size], most)
 
@@ -124,7 +124,7 @@ class PhraseCounts(Mapping[str, int]):
                 ids[part] = self.table.add(spellings.at(part))
         return ids
 
-    def prepare_update(self, more: "PhraseCounts", most: int, transaction: Transaction) -> int:
+    def prepare_update(self, more: PhraseCounts, most: int, transaction: Transaction) -> int:
         """Note in `transaction` the steps that add `more` and keep at most `most` entries.
 
         Returns the count below which entries may have been dropped.

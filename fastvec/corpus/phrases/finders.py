@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from typing import TypeAlias
 
 import numpy as np
 
@@ -36,7 +35,7 @@ __all__ = [
 ]
 
 #: Takes the counts of two words and of their pair, and gives the score, or None if that is no phrase.
-CountScorer: TypeAlias = Callable[[int, int, int], float | None]
+type CountScorer = Callable[[int, int, int], float | None]
 
 # Far more than the relative error of a score in floating point.
 ROUNDING_MARGIN = 1e-9
@@ -377,4 +376,6 @@ def _vocab_field(vocab: PhraseCounts) -> Fields:
 
 def _score_each(score_counts: CountScorer, first: Longs, last: Longs, together: Longs) -> Scores:
     """Score many pairs by their counts, with NaN for those that are no phrase."""
-    return np.array(list(map(score_counts, first.tolist(), last.tolist(), together.tolist())), np.float64)
+    return np.array(
+        list(map(score_counts, first.tolist(), last.tolist(), together.tolist(), strict=True)), np.float64
+    )

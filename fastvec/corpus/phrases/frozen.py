@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterable
 from copy import copy
-from typing import NamedTuple, Protocol, Self, TypeAlias
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from fastvec.corpus.tokens import TokenCodec
 from fastvec.formats.saveable import Fields
 
 #: The score of each first and last word that make a phrase.
-PairScores: TypeAlias = dict[tuple[str, str], float]
+type PairScores = dict[tuple[str, str], float]
 
 
 class Accepted(NamedTuple):
@@ -138,7 +138,7 @@ class FrozenPhrases(PhraseFinder, kind="FrozenPhrases"):
             phrases = read(candidates.spellings.at(ambiguous))
             first_words = read(words.at(candidates.first_ids[ambiguous]))
             last_words = read(words.at(candidates.last_ids[ambiguous]))
-            scores[ambiguous] = list(map(self._score_of_pair, phrases, first_words, last_words))
+            scores[ambiguous] = list(map(self._score_of_pair, phrases, first_words, last_words, strict=True))
             return np.where(scores > self.threshold, scores, np.nan)
 
         return BatchScorer(score_batch, Sieve(spellings, self.delimiter.encode()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ from fastvec.corpus.tokens import TokenCodec, token_lists, tokens_of
 # A sieve leaves few candidates to a block, so smaller blocks cost little, and keep more threads busy.
 SIFTED_BLOCKS_PER_BLOCK = 4
 
-Scores: TypeAlias = NDArray[np.float64]
+type Scores = NDArray[np.float64]
 
 
 class BatchScorer(NamedTuple):

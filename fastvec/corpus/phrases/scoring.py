@@ -3,10 +3,9 @@
 import inspect
 import math
 from collections.abc import Callable
-from typing import TypeAlias
 
 #: Takes the arguments of `original_scorer` by name.
-Scorer: TypeAlias = Callable[..., float]
+type Scorer = Callable[..., float]
 
 
 def original_scorer(

@@ -49,7 +49,7 @@ def _find_header(name: str, top: list[str], column: str | None, usual_delimiter:
     raise missing_column(name, column, first_names or [])
 
 
-def _quoted_rows(lines: Iterable[str], delimiter: str) -> "csv.Reader":  # type: ignore[name-defined]
+def _quoted_rows(lines: Iterable[str], delimiter: str) -> csv.Reader:  # type: ignore[name-defined]
     ended_lines = (line.rstrip(" ") + "\n" for line in lines)
     return csv.reader(ended_lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Container, Iterable
 from itertools import chain, islice
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from fastvec.corpus.text.prose import Prose
 from fastvec.corpus.text.texts import single_column
 from fastvec.corpus.text_files import TextFiles
 
-DocumentSource: TypeAlias = Iterable[str] | Sentences | Derived
+type DocumentSource = Iterable[str] | Sentences | Derived
 
 
 def _refuse_texts_as_tokens(corpus: Corpus, is_array: bool, known: Container[object]) -> None:

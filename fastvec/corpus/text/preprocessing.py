@@ -226,7 +226,7 @@ class Preprocessing(Saveable, kind="Preprocessing"):
                     keys[number] = self.key_for(query)
         return keys
 
-    def spells_like(self, other: "Preprocessing | None") -> bool:
+    def spells_like(self, other: Preprocessing | None) -> bool:
         """Tell whether another preprocessing takes the same steps for each word.
 
         Parameters
@@ -241,7 +241,7 @@ class Preprocessing(Saveable, kind="Preprocessing"):
         """
         return other is not None and self._word_steps() == other._word_steps()
 
-    def restricted_to(self, keys: Iterable[Hashable]) -> "Preprocessing":
+    def restricted_to(self, keys: Iterable[Hashable]) -> Preprocessing:
         """Keep only the phrases that some keys need, so that no word which a model left out is saved.
 
         Parameters

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import TypeAlias
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from fastvec.corpus.text_blocks import lines_of
 from fastvec.corpus.text_files import FileBlocks, TextFiles
 from fastvec.io.paths import FilePath, resolved
 
-TextSource: TypeAlias = FilePath | TextFiles | Iterable[str]
+type TextSource = FilePath | TextFiles | Iterable[str]
 
 # A str with more words than this, which names no file, is taken for a text that was passed by mistake.
 MOST_WORDS_IN_A_PATH = 8

@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,6 @@ from fastvec.core import limits
 from fastvec.core.optional import optional_module
 from fastvec.core.signals import Terminated
 from fastvec.training.distributed.launchers import check_started_alone, undo_default_binding
-
-Value = TypeVar("Value")
 
 # MPI waits by spinning. Sleeping between tests leaves the core to ranks that still have work.
 POLL_SECONDS = 1e-4
@@ -59,23 +57,23 @@ class Cluster:
         """What is left of `memory` after what this rank holds already."""
         return limits.available_memory()
 
-    def all_gather(self, value: Value) -> list[Value]:
+    def all_gather[Value](self, value: Value) -> list[Value]:
         """Every rank's value, on every rank."""
         return [value]
 
-    def broadcast(self, make: Callable[[], Value]) -> Value:
+    def broadcast[Value](self, make: Callable[[], Value]) -> Value:
         """What `make` returns on the first rank, which alone calls it."""
         return make()
 
-    def reduce(self, value: Value, join: Callable[[Value, Value], Value]) -> Value:
+    def reduce[Value](self, value: Value, join: Callable[[Value, Value], Value]) -> Value:
         """All ranks' values, joined in order of rank, on every rank."""
         return value
 
-    def all_to_all(self, parts: list[Value]) -> list[Value]:
+    def all_to_all[Value](self, parts: list[Value]) -> list[Value]:
         """Send parts[r] to rank r, and return what each rank sent here."""
         return parts
 
-    def send_receive(self, value: Value) -> Value:
+    def send_receive[Value](self, value: Value) -> Value:
         """Send to the rank before, and return what the next one sent."""
         return value
 
@@ -163,12 +161,12 @@ class MpiCluster(Cluster):
         """What is left of `memory` after what this rank holds already."""
         return limits.available_memory(self._memory)
 
-    def all_gather(self, value: Value) -> list[Value]:
+    def all_gather[Value](self, value: Value) -> list[Value]:
         """Every rank's value, on every rank."""
         self._meet()
         return list(self._world.allgather(value))
 
-    def broadcast(self, make: Callable[[], Value]) -> Value:
+    def broadcast[Value](self, make: Callable[[], Value]) -> Value:
         """What `make` returns on the first rank, which alone calls it."""
         if self.rank == 0:
             value = make()
@@ -179,18 +177,18 @@ class MpiCluster(Cluster):
             value = self._world.bcast(None)
         return value
 
-    def reduce(self, value: Value, join: Callable[[Value, Value], Value]) -> Value:
+    def reduce[Value](self, value: Value, join: Callable[[Value, Value], Value]) -> Value:
         """All ranks' values, joined in order of rank, on every rank."""
         self._meet()
         joined: Value = self._world.reduce(value, join)
         return self.broadcast(lambda: joined)
 
-    def all_to_all(self, parts: list[Value]) -> list[Value]:
+    def all_to_all[Value](self, parts: list[Value]) -> list[Value]:
         """Send parts[r] to rank r, and return what each rank sent here."""
         self._meet()
         return list(self._world.alltoall(parts))
 
-    def send_receive(self, value: Value) -> Value:
+    def send_receive[Value](self, value: Value) -> Value:
         """Send to the rank before, and return what the next one sent."""
         self._meet()
         before = (self.rank - 1) % self.size

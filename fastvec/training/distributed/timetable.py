@@ -1,6 +1,7 @@
 """When the ranks exchange each row of a matrix. A row drifts as fast as it is trained."""
 
 import math
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -87,7 +88,7 @@ class Timetable:
 
         groups = np.searchsorted(-fewest_touches, -round_touches).astype(np.int8)
         self.rows: Longs = touched[np.argsort(groups, kind="stable")]
-        self._groups = dict(zip(periods.tolist(), map(range, [0, *group_ends], group_ends), strict=True))
+        self._groups = dict(zip(periods.tolist(), starmap(range, pairwise([0, *group_ends])), strict=True))
 
     def due(self, stage: int) -> list[Due]:
         """The rows that are exchanged after a round, counted from 0, unless it is the last.

@@ -12,7 +12,6 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +30,6 @@ from fastvec.training.sentences import Sentences, subsampling_table
 
 logger = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
 
 # A segment takes 8 bytes a token. It gets half of the budget, and strips and tiles a quarter each.
 BUDGET_PER_TOKEN = 16
@@ -157,7 +155,7 @@ class _Counter:
             self._for_each_strip(segment, partial(self._finish_strip, segment, spill), self.tiles.append)
         logger.info("counted %d co-occurring pairs with %d spills", self.tiles.count, len(self._spilled))
 
-    def _for_each_strip(
+    def _for_each_strip[Result](
         self, segment: Segment, task: Callable[[int], Result], take: Callable[[Result], None]
     ) -> None:
         """Run `task` on the threads, and `take` its results in order on this one."""

@@ -52,7 +52,9 @@ class Rotation:
             word_groups = cluster.rank + ranks * rng.permutation(groups_per_rank)
             context_groups = owner_of_contexts + ranks * rng.permutation(groups_per_rank)
             first_task = len(self.tiles)
-            self.tiles.extend(map(Tile, word_groups[rows].tolist(), context_groups[columns].tolist()))
+            self.tiles.extend(
+                map(Tile, word_groups[rows].tolist(), context_groups[columns].tolist(), strict=True)
+            )
             self.stages.append(range(first_task, len(self.tiles)))
 
     def _rows_of(self, rank: int) -> Longs:

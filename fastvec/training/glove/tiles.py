@@ -82,7 +82,7 @@ class Tiles:
         self._appended_tiles = [np.empty(0, np.int64)]
         self._appended_bounds = [np.empty((0, 2), np.int64)]
 
-    def empty_copy(self) -> "Tiles":
+    def empty_copy(self) -> Tiles:
         """A matrix with the same layout and no pairs."""
         return Tiles(self.words, self.groups, self.mirrored, self._memory, self._temp_dir)
 

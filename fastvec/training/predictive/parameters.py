@@ -99,7 +99,7 @@ class Parameters:
             parts += self.ngrams.vectors, self.ngrams.locks, self.ngrams.starts, self.ngrams.rows
         return parts
 
-    def same_arrays(self, other: "Parameters") -> bool:
+    def same_arrays(self, other: Parameters) -> bool:
         """Whether both hold the very same objects, so that what was bound to one serves the other."""
         ours, theirs = self._parts(), other._parts()
-        return len(ours) == len(theirs) and all(map(operator.is_, ours, theirs))
+        return len(ours) == len(theirs) and all(map(operator.is_, ours, theirs, strict=True))

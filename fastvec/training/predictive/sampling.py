@@ -33,7 +33,7 @@ def noise_probabilities(counts: Longs, exponent: float) -> NDArray[np.float64]:
         return np.asarray(exponent * np.log(np.maximum(some_counts, 1)))
 
     # Dividing by the largest power keeps a large exponent from overflowing.
-    lowest = max(counts.min(), 0)
+    lowest = max(int(counts.min()), 0)
     largest = logarithms(np.array([lowest, counts.max()])).max()
 
     def powers(some_counts: Longs) -> NDArray[np.float64]:
