@@ -47,11 +47,11 @@ def test_chunks_are_short_only_where_documents_have_many_tags(monkeypatch, chunk
     texts = zipf_sentences(100, 50, 200)
     documents = [TaggedDocument(text, range(2000 if n == 40 else 1)) for n, text in enumerate(texts)]
     Doc2Vec(documents, dm=dm, vector_size=40, epochs=1, workers=1, min_count=1)
-    chunks.sort(key=lambda chunk: chunk.start)
-    assert [chunk.start for chunk in chunks] + [5000] == [0] + [chunk.stop for chunk in chunks]
-    heavy_tokens = [min(chunk.stop, 2050) - max(chunk.start, 2000) for chunk in chunks]
+    chunks.sort(key=lambda chunk: chunk.starts[0])
+    assert [chunk.starts[0] for chunk in chunks] + [5000] == [0] + [chunk.stops[0] for chunk in chunks]
+    heavy_tokens = [min(chunk.stops[0], 2050) - max(chunk.starts[0], 2000) for chunk in chunks]
     assert max(heavy_tokens) * 2000 * 40 <= 1.1e6
-    assert chunks[0].stop > 1000
+    assert chunks[0].stops[0] > 1000
 
 
 @pytest.mark.parametrize("bucket", [50, 100_000])

@@ -69,7 +69,7 @@ class LearnerFactory:
     table: Ids
     #: The largest radius of a window that can matter.
     reach: int
-    #: The length of the longest chunk.
+    #: The length of the longest excerpt.
     most_tokens: int
     shortcuts: Shortcuts
     #: Whether the parameters stay as they are, so that only the tags given to `build` are trained.

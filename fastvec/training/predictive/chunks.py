@@ -1,7 +1,6 @@
 """Cutting a corpus into chunks, and giving those their order and their learning rates."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +11,31 @@ from fastvec.training.predictive.settings import Hyperparameters
 
 
 class Chunk(NamedTuple):
-    """One task: some tokens in one epoch, over which the learning rate goes to `final_alpha`."""
+    """One task: some excerpts of the corpus in one epoch, over which the rate goes to `final_alpha`."""
 
     #: Counted over all runs of the model.
     epoch: int
-    start: int
-    stop: int
+    #: Where each excerpt begins, and where it ends.
+    starts: Longs
+    stops: Longs
     alpha: float
     final_alpha: float
+
+
+class Excerpts(NamedTuple):
+    """How a corpus is cut up."""
+
+    #: Where each excerpt begins, and where the last ends.
+    borders: Longs
+    #: The number of chunks among which they are dealt out.
+    chunks: int
+
+
+def even_excerpts(corpus_tokens: int, chunk_tokens: int) -> Excerpts:
+    """Cut a corpus into equal excerpts, for chunks of about this length."""
+    chunks = math.ceil(corpus_tokens / chunk_tokens)
+    count = chunks * tuning.excerpts_per_chunk(chunks, chunk_tokens)
+    return Excerpts(np.arange(count + 1, dtype=np.int64) * corpus_tokens // count, chunks)
 
 
 def borders_for_tags(offsets: Longs, tag_offsets: Longs, work_per_tag: float) -> list[int]:
@@ -45,12 +61,13 @@ def borders_for_tags(offsets: Longs, tag_offsets: Longs, work_per_tag: float) ->
 class Schedule:
     """The chunks of one epoch, in the order in which they are trained.
 
-    They are shuffled, so that a corpus that is sorted by subject trains as well as a mixed one.
+    Each epoch deals out the excerpts anew. So a corpus that is sorted by subject trains as well as a mixed
+    one, and no subject pulls the common words its way for long.
 
     Parameters
     ----------
-    borders
-        Where each chunk begins, and where the last ends.
+    excerpts
+        The pieces of the corpus.
     hyperparameters
         The source of the seed and the learning rates.
     epoch
@@ -60,22 +77,23 @@ class Schedule:
     """
 
     def __init__(
-        self, borders: Sequence[int], hyperparameters: Hyperparameters, epoch: int, together: int = 1
+        self, excerpts: Excerpts, hyperparameters: Hyperparameters, epoch: int, together: int = 1
     ) -> None:
-        self._borders = borders
         self._epoch = epoch
         self._overall_epoch = hyperparameters.epochs_before + epoch
         self._first_alpha = hyperparameters.alpha
         self._fall_per_epoch = (hyperparameters.alpha - hyperparameters.final_alpha) / hyperparameters.epochs
         self._together = together
-        self._order = list(range(len(borders) - 1))
-        if len(self._order) > 1:
-            rng = np.random.default_rng([hyperparameters.seed, self._overall_epoch])
-            self._order = rng.permutation(len(self._order)).tolist()
+        starts, stops = excerpts.borders[:-1], excerpts.borders[1:]
+        if len(starts) > 1:
+            order = np.random.default_rng([hyperparameters.seed, self._overall_epoch]).permutation(len(starts))
+            starts, stops = starts[order], stops[order]
+        self._starts = starts.reshape(excerpts.chunks, -1)
+        self._stops = stops.reshape(excerpts.chunks, -1)
 
     def __len__(self) -> int:
         """The number of turns."""
-        return math.ceil(len(self._order) / self._together)
+        return math.ceil(len(self._starts) / self._together)
 
     def alpha_at(self, fraction: float) -> float:
         """The learning rate when this fraction of the epoch is done."""
@@ -87,6 +105,6 @@ class Schedule:
         final_alpha = alpha - self._fall_per_epoch / len(self)
         first = turn * self._together
         return [
-            Chunk(self._overall_epoch, self._borders[number], self._borders[number + 1], alpha, final_alpha)
-            for number in self._order[first : first + self._together]
+            Chunk(self._overall_epoch, self._starts[number], self._stops[number], alpha, final_alpha)
+            for number in range(first, min(first + self._together, len(self._starts)))
         ]

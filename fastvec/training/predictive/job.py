@@ -65,7 +65,7 @@ class PredictiveJob:
         team = self._team_for(corpus, parameters)
         workload = team.workload
         together = workload.threads if workload.in_lockstep else 1
-        schedule = Schedule(workload.borders, self._hyperparameters, epoch, together)
+        schedule = Schedule(workload.excerpts, self._hyperparameters, epoch, together)
 
         def run(worker: int, turn: int) -> Tally:
             return team.learn(worker, schedule.chunks(turn))

@@ -29,7 +29,7 @@ cdef enum:
     FLOAT_STEPS = 1 << 24
 
 
-# A part of the chunk that is being read: its current sentence, and how far that is trained and fetched.
+# A part of the excerpt that is being read: its current sentence, and how far that is trained and fetched.
 cdef struct Passage:
     Cursor cursor
     Sentence sentence
@@ -146,11 +146,15 @@ cdef class Learner:
             self.second_objective.prefetch(words, start, stop)
         passage.prefetched = stop
 
-    cdef void train_loaded(self, double alpha, double final_alpha) noexcept nogil:
-        """Train on the tokens that `sentences` holds, at a rate that goes from `alpha` to `final_alpha`.
+    cdef void train_excerpt(
+        self, uint64_t stream, int64_t start, int64_t stop, double alpha, double final_alpha
+    ) noexcept nogil:
+        """Train on some tokens, subsampled by `stream`, at a rate that goes from `alpha` to `final_alpha`.
 
         They are cut into passages, which take turns. So what shares a noise word is about different things.
         """
+        self.windows.stream = mix(self.windows.stream + 1)
+        self.sentences.load(stream, start, stop)
         cdef double slope = (final_alpha - alpha) / max(self.sentences.kept, 1)
         cdef bint takes_neighbours = self.objective.shares_targets and not self.generator.pools
         cdef int neighbours = self.minibatch.most_examples if takes_neighbours else 1
@@ -201,19 +205,26 @@ cdef class Learner:
 
     def learn(self, chunk, limits):
         """Train on a `Chunk` in minibatches within some `MinibatchLimits`, and return its `Tally`."""
-        cdef int64_t start = chunk.start
-        cdef int64_t stop = chunk.stop
+        cdef const int64_t[::1] starts = chunk.starts
+        cdef const int64_t[::1] stops = chunk.stops
+        cdef int64_t excerpts = len(starts)
         cdef double alpha = chunk.alpha
-        cdef double final_alpha = chunk.final_alpha
+        cdef double fall = (alpha - <double>chunk.final_alpha) / excerpts
         cdef uint64_t epoch_stream = random_at(mix(self.seed), chunk.epoch)
+        cdef int64_t trained = 0
+        cdef int64_t read = 0
+        cdef int64_t number
         self.set_limits(limits)
         with nogil:
             self.pull_hot_rows()
-            self.restart(random_at(mix(epoch_stream), start))
-            self.sentences.load(epoch_stream, start, stop)
-            self.train_loaded(alpha, final_alpha)
+            self.restart(random_at(mix(epoch_stream), starts[0]))
+            for number in range(excerpts):
+                self.train_excerpt(epoch_stream, starts[number], stops[number], alpha, alpha - fall)
+                alpha -= fall
+                trained += self.sentences.kept
+                read += stops[number] - starts[number]
             self.push_hot_rows()
-        return Tally(self.minibatch.loss, self.objective.predictions, self.sentences.kept, stop - start)
+        return Tally(self.minibatch.loss, self.objective.predictions, trained, read)
 
     def infer(self, int64_t first, int64_t stop, Groups tags, hyperparameters, limits, double[::1] losses):
         """Take each of some documents through all epochs, with random draws that depend on its words alone.
@@ -265,9 +276,7 @@ cdef class Learner:
         while start < end and not self.cancelled:
             stop = min(start + self.sentences.most_tokens, end)
             final_alpha = alpha - fall * (stop - start) / length
-            self.windows.stream = mix(self.windows.stream + 1)
-            self.sentences.load(stream, start, stop)
-            self.train_loaded(alpha, final_alpha)
+            self.train_excerpt(stream, start, stop, alpha, final_alpha)
 
             self.targets_since_signals += (stop - start) * (1 + self.objective.targets_per_word)
             if self.targets_since_signals > TARGETS_BETWEEN_SIGNALS:

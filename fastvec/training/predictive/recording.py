@@ -40,7 +40,7 @@ def recorded_examples(
     words_alone = replace(parameters, ngrams=None, tree_output=None)
     factory = replace(workload.learner_factory(), parameters=words_alone, frozen=True)
     learner = factory.build(corpus.ids, corpus.offsets, tags=None, report=report)
-    schedule = Schedule(workload.borders, hyperparameters, epoch=0)
+    schedule = Schedule(workload.excerpts, hyperparameters, epoch=0)
     for turn in range(len(schedule)):
         (chunk,) = schedule.chunks(turn)
         learner.learn(chunk, workload.limits(chunk))

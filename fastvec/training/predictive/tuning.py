@@ -18,6 +18,9 @@ from fastvec.training.predictive.minibatch import MOST_EXAMPLES
 ONE_THREAD_TOKENS = 1 << 14
 SMALLEST_CHUNK = 1 << 12
 LARGEST_CHUNK = 1 << 16
+# A chunk is excerpts from all over the corpus. Longer ones cost score, and shorter ones time.
+EXCERPT_TOKENS = 1 << 10
+MOST_EXCERPTS = 1 << 20
 # How often in an epoch threads, and ranks, should merge their changes to the hot rows.
 ROUNDS_WANTED = 128
 # In lockstep a chunk copies every row that it touches, so chunks are this much longer. But there are few
@@ -78,7 +81,7 @@ class MinibatchLimits(NamedTuple):
     words: int
     #: The draws that one noise word may count as.
     noise_weight: float
-    #: The parts of a chunk that take turns.
+    #: The parts of an excerpt that take turns.
     passages: int
 
 
@@ -176,6 +179,11 @@ def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int, determ
     wanted = min(max(wanted, SMALLEST_CHUNK), scale * LARGEST_CHUNK)
     affordable = int(scale * CHUNK_WORK / work_per_token)
     return max(min(wanted, affordable, corpus_tokens), 1)
+
+
+def excerpts_per_chunk(chunks: int, chunk_tokens: int) -> int:
+    """How many excerpts make a chunk. A huge corpus has longer ones, so that shuffling them stays cheap."""
+    return max(min(chunk_tokens // EXCERPT_TOKENS, MOST_EXCERPTS // chunks), 1)
 
 
 def threads(workers: int, corpus_tokens: int, chunks: int, deterministic: bool) -> int:

@@ -13,7 +13,7 @@ from fastvec.corpus.documents import Documents
 from fastvec.training.distributed.merging import Traffic
 from fastvec.training.predictive import tuning
 from fastvec.training.predictive.assembly import LearnerFactory, Shortcuts, View, tag_groups
-from fastvec.training.predictive.chunks import Chunk, borders_for_tags
+from fastvec.training.predictive.chunks import Chunk, Excerpts, borders_for_tags, even_excerpts
 from fastvec.training.predictive.groups import Groups
 from fastvec.training.predictive.ngram_use import NgramUse
 from fastvec.training.predictive.parameters import Parameters
@@ -43,8 +43,8 @@ class Workload:
 
     Attributes
     ----------
-    borders
-        Where each chunk begins, and where the last ends.
+    excerpts
+        The pieces of the corpus that make up the chunks.
     threads
         How many threads may train at once.
     in_lockstep
@@ -83,8 +83,8 @@ class Workload:
             self._noise = sampling.noise(parameters.counts, hyperparameters.ns_exponent)
 
         deterministic = hyperparameters.deterministic
-        typical_tokens = self._cut_into_chunks(workers, deterministic)
-        self._chunks = len(self.borders) - 1
+        self.excerpts = self._cut_into_chunks(workers, deterministic)
+        self._chunks = self.excerpts.chunks
         self.threads = tuning.threads(workers, corpus.token_count, self._chunks, deterministic)
         self.in_lockstep = deterministic and self.threads > 1
 
@@ -95,7 +95,7 @@ class Workload:
         self.rows = rows
         self.words = rows[known]
         # How often a chunk trains each of `words`.
-        self._touches = corpus.counts[known] * keep[known] * (typical_tokens / corpus.token_count)
+        self._touches = corpus.counts[known] * keep[known] / self._chunks
         self._crowding = tuning.crowding(
             self._touches, len(parameters.counts), self._context_size, self._inputs_add_up()
         )
@@ -115,8 +115,8 @@ class Workload:
         pooled = any(architecture.pools_context for architecture in self._architectures)
         return pooled and not self._hyperparameters.cbow_mean
 
-    def _cut_into_chunks(self, workers: int, deterministic: bool) -> int:
-        """Set the borders, from the multiply-adds of a token. Returns the length of a typical chunk."""
+    def _cut_into_chunks(self, workers: int, deterministic: bool) -> Excerpts:
+        """Size the chunks from the multiply-adds of a token."""
         vocabulary, width = self.parameters.words.vectors.shape
         if Architecture.DM_CONCAT in self._architectures:
             width *= 2 * self._hyperparameters.window + 1
@@ -133,18 +133,18 @@ class Workload:
             rows_per_tag = targets
 
         tokens = self.corpus.token_count
-        self._most_tokens = tuning.chunk_tokens(tokens, width * rows_per_token, workers, deterministic)
-        self.borders = [*range(0, tokens, self._most_tokens), tokens]
+        chunk_tokens = tuning.chunk_tokens(tokens, width * rows_per_token, workers, deterministic)
+        excerpts = even_excerpts(tokens, chunk_tokens)
         if self.parameters.tags is None or not isinstance(self.corpus, Documents):
-            return self._most_tokens
+            return excerpts
         work_per_tag = self.parameters.words.vectors.shape[1] * rows_per_tag
         if Architecture.DM_CONCAT in self._architectures:
             work_per_tag *= targets
         further_borders = borders_for_tags(self.corpus.offsets, self.corpus.tags.offsets, work_per_tag)
         if not further_borders:
-            return self._most_tokens
-        self.borders = sorted({*self.borders, *further_borders})
-        return tokens // (len(self.borders) - 1)
+            return excerpts
+        borders = np.union1d(excerpts.borders, further_borders)
+        return Excerpts(borders, chunks=len(borders) - 1)
 
     def limits(self, chunk: Chunk) -> MinibatchLimits:
         """The limits on the minibatches of a chunk."""
@@ -211,7 +211,7 @@ class Workload:
             noise=self._noise,
             table=self._table,
             reach=self._reach,
-            most_tokens=self._most_tokens,
+            most_tokens=int(np.diff(self.excerpts.borders).max()),
             shortcuts=shortcuts,
         )
 
