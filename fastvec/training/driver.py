@@ -110,6 +110,8 @@ class Plan(NamedTuple):
     exchange: Callable[[int, bool], None] | None = None
     #: Tasks that lie this many places apart, or more, never run at the same time.
     overlap: float = math.inf
+    #: No more threads than these run tasks, however many workers there are.
+    threads: float = math.inf
     #: The calling thread calls this before it takes up tasks, while the other threads already run them.
     #: So ranks can talk during a stage, and yet only one thread ever calls MPI.
     meanwhile: Callable[[], None] | None = None
@@ -237,7 +239,7 @@ class Driver:
                 if until.passed_here():
                     return
 
-        useful_threads = min(len(tasks), plan.overlap)
+        useful_threads = min(len(tasks), plan.overlap, plan.threads)
         if plan.meanwhile is not None:
             useful_threads += 1
         run_on_threads(work, int(min(self._workers, useful_threads)), queue.close)

@@ -37,7 +37,7 @@ def documents():
 @pytest.fixture(autouse=True)
 def steps(monkeypatch):
     """Short chunks, so that a small corpus gives every thread work. Lists the chunks in each step."""
-    monkeypatch.setattr(tuning, "SMALLEST_CHUNK", 256)
+    monkeypatch.setattr(tuning, "SMALLEST_CHUNK", 64)
     sizes, learn = [], teams.Lockstep.learn
 
     def count_and_learn(self, worker, chunks):
@@ -145,3 +145,15 @@ def test_info_shows_what_it_takes_to_repeat_a_run(tmp_path, capsys):
     assert again.latest_run["corpus_checksum"] == facts["run_corpus_checksum"]
     assert again.latest_run["instruction_set"] == facts["run_instruction_set"]
     assert Word2Vec(sentences[::-1], **SETTINGS).latest_run["corpus_checksum"] != facts["run_corpus_checksum"]
+
+
+@pytest.mark.parametrize("deterministic", [False, True])
+def test_many_threads_do_not_overshoot(monkeypatch, steps, deterministic):
+    """With these settings every thread makes the same corrections, which must not all be added up."""
+    monkeypatch.setattr(tuning, "FEW_THREADS", 16)
+    monkeypatch.setattr(tuning, "locksteps", lambda threads, run_tokens, alpha: 20)
+    settings = SETTINGS | {"alpha": 0.1, "window": 20, "sample": 0, "deterministic": deterministic}
+    alone = Word2Vec(documents(), **settings | {"workers": 1})
+    together = Word2Vec(documents(), **settings | {"workers": 16})
+    assert max(steps, default=16) == 16
+    assert together.loss_history[-1] < 1.1 * alone.loss_history[-1]

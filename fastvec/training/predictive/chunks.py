@@ -86,7 +86,9 @@ class Schedule:
         self._together = together
         starts, stops = excerpts.borders[:-1], excerpts.borders[1:]
         if len(starts) > 1:
-            order = np.random.default_rng([hyperparameters.seed, self._overall_epoch]).permutation(len(starts))
+            order = np.random.default_rng([hyperparameters.seed, self._overall_epoch]).permutation(
+                len(starts)
+            )
             starts, stops = starts[order], stops[order]
         self._starts = starts.reshape(excerpts.chunks, -1)
         self._stops = stops.reshape(excerpts.chunks, -1)

@@ -3,8 +3,10 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, malloc
+from libc.string cimport memset
 
 from fastvec._native.layout cimport BLOCK_ROWS, Copies, prefetch_to_write
+from fastvec._native.merging cimport share_to_add
 from fastvec._native.simd cimport fv_lowest_bit
 from fastvec.training.predictive.rows cimport Rows
 
@@ -31,7 +33,7 @@ cdef class IsolatedMatrix:
     matrix
         Nothing else may change it meanwhile.
     shares
-        For each row, the share of every thread's change that is added to it.
+        For each row, the most of a thread's change that is added to it.
     threads
         The number of threads.
     """
@@ -103,24 +105,37 @@ cdef class IsolatedMatrix:
         return count
 
     cdef void add_changes(self, const Copy *copies, int64_t count) noexcept nogil:
-        """Add the changes of some copies to their rows. Each change is found before any row moves."""
+        """Add the changes of a block's copies to their rows. Each row's are summed in its first copy."""
         cdef int64_t size = self.matrix.shape[1]
+        cdef float *totals[BLOCK_ROWS]
         cdef int64_t number, column
-        cdef float *values
+        cdef float *undo
+        cdef float *total
         cdef float *row
         cdef float share
+        memset(totals, 0, sizeof(totals))
         for number in range(count):
-            values = copies[number].values
-            row = &self.matrix[copies[number].row, 0]
-            for column in range(size):
-                values[column] = row[column] - values[column]
-        for number in range(count):
-            values = copies[number].values
+            undo = copies[number].values
             row = &self.matrix[copies[number].row, 0]
             share = self.shares[copies[number].row]
+            total = totals[copies[number].row % BLOCK_ROWS]
+            if total == NULL:
+                totals[copies[number].row % BLOCK_ROWS] = undo
+                for column in range(size):
+                    undo[column] = share * (row[column] - undo[column])
+                continue
             for column in range(size):
-                # Subtracted, so that a locked row keeps even the sign of its zeros.
-                row[column] -= share * values[column]
+                undo[column] = row[column] - undo[column]
+            share = min(share, share_to_add(undo, total, size))
+            for column in range(size):
+                total[column] += share * undo[column]
+        for number in range(count):
+            total = totals[copies[number].row % BLOCK_ROWS]
+            if total == copies[number].values:
+                row = &self.matrix[copies[number].row, 0]
+                for column in range(size):
+                    # Subtracted, so that a locked row keeps even the sign of its zeros.
+                    row[column] -= total[column]
 
     def merge(self, int part, int parts):
         """Merge one of some parts of the matrix. Different parts can be merged at the same time."""

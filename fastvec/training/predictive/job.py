@@ -70,7 +70,7 @@ class PredictiveJob:
         def run(worker: int, turn: int) -> Tally:
             return team.learn(worker, schedule.chunks(turn))
 
-        plan = Plan(size=corpus.token_count, stages=[range(len(schedule))], run=run)
+        plan = Plan(size=corpus.token_count, stages=[range(len(schedule))], run=run, threads=workload.threads)
         if workload.in_lockstep or workload.threads == 1:
             plan = plan._replace(overlap=1)
         if self._cluster.size > 1:

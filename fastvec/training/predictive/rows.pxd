@@ -36,3 +36,7 @@ cdef class Rows:
     cdef void pull(self) noexcept nogil
     cdef void push(self) noexcept nogil
     cdef int64_t number_of(self, const float *row) noexcept nogil
+
+    cdef inline float *shared_row(self, int64_t copy) noexcept nogil:
+        """The row of the matrix that one of the copies stands for."""
+        return self.layout.shared + self.hot_rows[copy] * self.layout.stride

@@ -3,9 +3,15 @@
 cimport cython
 from libc.string cimport memcpy
 
+from fastvec._native.layout cimport prefetch_to_read, prefetch_to_write
+from fastvec._native.merging cimport share_to_add
+
 import numpy as np
 
 from fastvec.core.arrays import aligned_zeros, padded
+
+cdef enum:
+    PREFETCH_DISTANCE = 4
 
 
 @cython.final
@@ -56,25 +62,31 @@ cdef class Rows:
         cdef size_t row_bytes = layout.stride * sizeof(float)
         cdef int64_t row
         for row in range(layout.hot):
-            memcpy(&self.copies[row, 0], layout.shared + self.hot_rows[row] * layout.stride, row_bytes)
+            prefetch_to_read(self.shared_row(min(row + PREFETCH_DISTANCE, layout.hot - 1)), layout.stride)
+            memcpy(&self.copies[row, 0], self.shared_row(row), row_bytes)
             memcpy(&self.originals[row, 0], &self.copies[row, 0], row_bytes)
 
     cdef void push(self) noexcept nogil:
-        """Add each hot row's share of its change to the matrix."""
+        """Add each hot row's change to the matrix, as far as other threads have not made it already."""
         cdef Layout layout = self.layout
-        cdef const float *copy
-        cdef const float *original
+        cdef float *own_undo
+        cdef float *others_undo
         cdef float *shared
         cdef float share
         cdef int64_t row, column
         for row in range(layout.hot):
-            copy = &self.copies[row, 0]
-            original = &self.originals[row, 0]
-            shared = layout.shared + self.hot_rows[row] * layout.stride
-            share = self.shares[row]
+            prefetch_to_write(self.shared_row(min(row + PREFETCH_DISTANCE, layout.hot - 1)), layout.stride)
+            shared = self.shared_row(row)
+            # The copy and its original are used up, and turn into what would undo each change.
+            own_undo = &self.copies[row, 0]
+            others_undo = &self.originals[row, 0]
+            for column in range(layout.stride):
+                own_undo[column] = others_undo[column] - own_undo[column]
+                others_undo[column] -= shared[column]
+            share = min(share_to_add(own_undo, others_undo, layout.stride), self.shares[row])
             for column in range(layout.stride):
                 # Subtracted, so that a locked row keeps even the sign of its zeros.
-                shared[column] -= share * (original[column] - copy[column])
+                shared[column] -= share * own_undo[column]
 
     cdef int64_t number_of(self, const float *row) noexcept nogil:
         """The inverse of `row_at`, for a view that has no hot rows."""

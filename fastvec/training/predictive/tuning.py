@@ -23,10 +23,15 @@ EXCERPT_TOKENS = 1 << 10
 MOST_EXCERPTS = 1 << 20
 # How often in an epoch threads, and ranks, should merge their changes to the hot rows.
 ROUNDS_WANTED = 128
-# In lockstep a chunk copies every row that it touches, so chunks are this much longer. But there are few
-# enough threads to merge this often in an epoch.
+# Threads that wait for each other's changes learn more slowly, which shows in a short run. So beyond a few
+# threads, each must have this many tokens to train.
+FEW_THREADS = 4
+TOKENS_PER_THREAD = 1_500_000
+# In lockstep all rows wait, so an epoch has this many merges for each thread after the first, and a short run
+# has ROUNDS_WANTED at least. A chunk copies every row that it touches, so it may be this much longer.
+LOCKSTEPS_PER_THREAD = 32
+SHORT_RUN_TOKENS = 20_000_000
 LOCKSTEP_SCALE = 4
-FEWEST_LOCKSTEPS = 30
 # On a large corpus, a thread's chunks between two exchanges over the network.
 CHUNKS_PER_ROUND = 16
 # Multiply-adds in a chunk, at most: about a tenth of a second, so that Ctrl-C is heard.
@@ -57,10 +62,8 @@ NOISE_REUSE = 4
 HOT_BYTES = 1 << 20
 # Minibatches in a chunk that must touch a row before copying it pays.
 HOT_TOUCHES = 4
-# Touches in an epoch that are enough to train a row.
-ENOUGH_TOUCHES = 3000
-# One prediction moves a row about alpha times this, of the way to its optimum, along its stiffest axis.
-STIFFNESS = 0.5
+# One prediction moves a row about alpha times this, of the way to its optimum, along a typical axis.
+MEAN_STIFFNESS = 0.1
 # Delayed feedback is stable while the corrections under way add up to less than pi / 2 of the error.
 STABLE_GAIN = 1.5
 
@@ -68,6 +71,8 @@ STABLE_GAIN = 1.5
 LONGEST_SPAN = 256
 # The share of its way to the optimum that an n-gram may be moved, unseen, during that span.
 SPAN_GAIN = 0.25
+# One prediction moves a row about alpha times this, of the way to its optimum, along its stiffest axis.
+STIFFNESS = 0.5
 
 # Keeps a divisor from being zero.
 TINY = 1e-9
@@ -88,7 +93,7 @@ class MinibatchLimits(NamedTuple):
 class HotRows(NamedTuple):
     """The rows of a matrix that each thread copies for the length of a chunk."""
 
-    #: For each, the share of its change that the thread then adds to the matrix.
+    #: For each, the most of its change that the thread then adds to the matrix.
     shares: Floats
     #: Their numbers, unless they are the first rows.
     rows: Longs | None = None
@@ -169,13 +174,36 @@ def subword_span(ngram_touches: NDArray[np.float64], word_touches: float, rate_p
     return int(min(SPAN_GAIN / max(gain_per_token, TINY), LONGEST_SPAN))
 
 
-def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int, deterministic: bool) -> int:
-    """The length of a chunk. Threads merge their hot rows after each, so more threads need shorter ones."""
-    scale = LOCKSTEP_SCALE if deterministic and workers > 1 else 1
+def racing_threads(workers: int, corpus_tokens: int, epochs: int) -> int:
+    """How many threads train at once."""
     if corpus_tokens <= ONE_THREAD_TOKENS:
-        wanted = corpus_tokens
-    else:
-        wanted = scale * corpus_tokens // (ROUNDS_WANTED * workers)
+        return 1
+    return min(workers, max(corpus_tokens * epochs // TOKENS_PER_THREAD, FEW_THREADS))
+
+
+def locksteps(threads: int, run_tokens: int, alpha: float) -> int:
+    """How often in an epoch threads in lockstep must merge, in a run over so many tokens in all."""
+    while_learning_fast = ROUNDS_WANTED * min(SHORT_RUN_TOKENS / run_tokens, 1)
+    usual = max(LOCKSTEPS_PER_THREAD * (threads - 1), while_learning_fast)
+    return int(usual * max(alpha / FULL_MINIBATCH_ALPHA, 1))
+
+
+def lockstep_threads(most: int, corpus_tokens: int, epochs: int, alpha: float) -> int:
+    """How many threads a corpus has enough chunks for, in lockstep."""
+    for threads in range(most, 1, -1):
+        if threads * locksteps(threads, corpus_tokens * epochs, alpha) * SMALLEST_CHUNK <= corpus_tokens:
+            return threads
+    return 1
+
+
+def chunk_tokens(corpus_tokens: int, work_per_token: float, threads: int, locksteps: int) -> int:
+    """The length of a chunk. Threads merge their changes after each, so more threads need shorter ones.
+
+    `locksteps` is 0 for threads that race.
+    """
+    scale = LOCKSTEP_SCALE if locksteps else 1
+    rounds = locksteps or ROUNDS_WANTED
+    wanted = corpus_tokens if corpus_tokens <= ONE_THREAD_TOKENS else corpus_tokens // (rounds * threads)
     wanted = min(max(wanted, SMALLEST_CHUNK), scale * LARGEST_CHUNK)
     affordable = int(scale * CHUNK_WORK / work_per_token)
     return max(min(wanted, affordable, corpus_tokens), 1)
@@ -184,14 +212,6 @@ def chunk_tokens(corpus_tokens: int, work_per_token: float, workers: int, determ
 def excerpts_per_chunk(chunks: int, chunk_tokens: int) -> int:
     """How many excerpts make a chunk. A huge corpus has longer ones, so that shuffling them stays cheap."""
     return max(min(chunk_tokens // EXCERPT_TOKENS, MOST_EXCERPTS // chunks), 1)
-
-
-def threads(workers: int, corpus_tokens: int, chunks: int, deterministic: bool) -> int:
-    """How many threads train at once."""
-    if corpus_tokens <= ONE_THREAD_TOKENS:
-        return 1
-    most = chunks // FEWEST_LOCKSTEPS if deterministic else chunks
-    return max(min(workers, most), 1)
 
 
 def rounds_per_epoch(chunks_per_thread: int) -> int:
@@ -205,53 +225,16 @@ def most_hot_rows(matrix: Floats) -> int:
     return min(HOT_BYTES // matrix[0].nbytes, len(matrix))
 
 
-def merging_shares(
-    touches: NDArray[np.float64], predictions_per_touch: float, alpha: float, threads: int
-) -> Floats:
-    """For some rows that all threads have copied, the share of its change that each adds back.
-
-    Changes to a row that a chunk hardly moves add up. A row that every thread brings close to its optimum
-    would overshoot, so its changes are averaged. The parameters are those of `hot_row_shares`.
-    """
-    way_to_optimum = -np.expm1(-touches * predictions_per_touch * alpha * STIFFNESS)
-    return np.asarray(1 / np.maximum(threads * way_to_optimum / STABLE_GAIN, 1), np.float32)
-
-
-def hot_row_shares(
-    touches: NDArray[np.float64],
-    predictions_per_touch: float,
-    alpha: float,
-    crowding: float,
-    threads: int,
-    chunks: int,
-) -> Floats:
-    """Choose how many of some rows are hot, and the share of its change to each that a thread adds back.
-
-    A share below 1 slows a row's learning, so such a row is copied only if it still learns enough.
-
-    Parameters
-    ----------
-    touches
-        How often a chunk meets each candidate, the busiest first.
-    predictions_per_touch
-        The predictions that a row takes part in each time.
-    alpha
-        The highest learning rate.
-    crowding
-        From the function of that name.
-    threads, chunks
-        How many there are in an epoch.
-
-    Returns
-    -------
-    ndarray
-        A share for each of the first candidates, which are the hot ones.
-    """
-    shares = merging_shares(touches, predictions_per_touch, alpha, threads)
+def fewest_hot_touches(alpha: float) -> float:
+    """How often a chunk must touch a row for copying it to pay."""
     # Smaller minibatches are more minibatches, so each touch then comes back to the row several times.
-    fewest_touches = HOT_TOUCHES * minibatch_limits(alpha * crowding, 1).examples / MOST_EXAMPLES
-    worth_copying = touches >= fewest_touches
-    learns_enough = (shares == 1) | (touches * chunks * shares >= ENOUGH_TOUCHES)
-    not_hot = np.flatnonzero(~(worth_copying & learns_enough))
-    hot_count = not_hot[0] if len(not_hot) else len(touches)
-    return np.array(shares[:hot_count], np.float32)
+    return HOT_TOUCHES * minibatch_limits(alpha, 1).examples / MOST_EXAMPLES
+
+
+def merging_shares(predictions: NDArray[np.float64], alpha: float, threads: int) -> Floats:
+    """For rows that take part in so many `predictions` in a chunk, the most of its change that a thread adds.
+
+    A row that every thread brings close to its optimum is left with each one's noise, which is averaged.
+    """
+    way_to_optimum = -np.expm1(-predictions * alpha * MEAN_STIFFNESS)
+    return np.asarray(1 / np.maximum(threads * way_to_optimum / STABLE_GAIN, 1), np.float32)

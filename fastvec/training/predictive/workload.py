@@ -82,23 +82,30 @@ class Workload:
         if parameters.negative_output is not None:
             self._noise = sampling.noise(parameters.counts, hyperparameters.ns_exponent)
 
-        deterministic = hyperparameters.deterministic
-        self.excerpts = self._cut_into_chunks(workers, deterministic)
-        self._chunks = self.excerpts.chunks
-        self.threads = tuning.threads(workers, corpus.token_count, self._chunks, deterministic)
-        self.in_lockstep = deterministic and self.threads > 1
-
         rows = parameters.words.rows_of(corpus.word_counts)
         keep = keep_probabilities_at(rows, parameters.counts, hyperparameters.sample)
         self._table = subsampling_table(rows, keep)
-        known = np.flatnonzero(rows >= 0)
+        known = rows >= 0
         self.rows = rows
         self.words = rows[known]
-        # How often a chunk trains each of `words`.
-        self._touches = corpus.counts[known] * keep[known] / self._chunks
+        touches_in_epoch = corpus.counts[known] * keep[known]
         self._crowding = tuning.crowding(
-            self._touches, len(parameters.counts), self._context_size, self._inputs_add_up()
+            touches_in_epoch, len(parameters.counts), self._context_size, self._inputs_add_up()
         )
+        # The rate that would hit the rows of a usual run as hard.
+        self._felt_alpha = hyperparameters.alpha * self._crowding
+
+        tokens, epochs = corpus.token_count, hyperparameters.epochs
+        self.threads = tuning.racing_threads(workers, tokens, epochs)
+        if hyperparameters.deterministic:
+            self.threads = tuning.lockstep_threads(self.threads, tokens, epochs, self._felt_alpha)
+        self.in_lockstep = hyperparameters.deterministic and self.threads > 1
+        self._copies_hot_rows = self.threads > 1 and not self.in_lockstep
+        self.excerpts = self._cut_into_chunks()
+        self._chunks = self.excerpts.chunks
+        # How often a chunk trains each of `words`.
+        self._touches = touches_in_epoch / self._chunks
+        self._fewest_hot_touches = tuning.fewest_hot_touches(self._felt_alpha)
         self._noise_weight = tuning.noise_weight(
             max(hyperparameters.alpha, hyperparameters.final_alpha),
             hyperparameters.epochs,
@@ -115,7 +122,7 @@ class Workload:
         pooled = any(architecture.pools_context for architecture in self._architectures)
         return pooled and not self._hyperparameters.cbow_mean
 
-    def _cut_into_chunks(self, workers: int, deterministic: bool) -> Excerpts:
+    def _cut_into_chunks(self) -> Excerpts:
         """Size the chunks from the multiply-adds of a token."""
         vocabulary, width = self.parameters.words.vectors.shape
         if Architecture.DM_CONCAT in self._architectures:
@@ -133,7 +140,12 @@ class Workload:
             rows_per_tag = targets
 
         tokens = self.corpus.token_count
-        chunk_tokens = tuning.chunk_tokens(tokens, width * rows_per_token, workers, deterministic)
+        locksteps = 0
+        if self.in_lockstep:
+            locksteps = tuning.locksteps(
+                self.threads, tokens * self._hyperparameters.epochs, self._felt_alpha
+            )
+        chunk_tokens = tuning.chunk_tokens(tokens, width * rows_per_token, self.threads, locksteps)
         excerpts = even_excerpts(tokens, chunk_tokens)
         if self.parameters.tags is None or not isinstance(self.corpus, Documents):
             return excerpts
@@ -198,10 +210,9 @@ class Workload:
             rate_per_token = self._context_size * self._hyperparameters.alpha
             span = tuning.subword_span(use.touches, self._touches.sum(), rate_per_token)
             shortcuts = shortcuts._replace(subword_span=span)
-            if self.threads > 1 and not self.in_lockstep:
-                busiest = use.busiest(tuning.HOT_TOUCHES, tuning.most_hot_rows(parameters.ngrams.vectors))
-                shares = self._shares(use.touches[busiest], self._input_predictions)
-                hot = busiest[: len(shares)]
+            if self._copies_hot_rows:
+                hot = use.busiest(self._fewest_hot_touches, tuning.most_hot_rows(parameters.ngrams.vectors))
+                shares = self._shares(use.touches[hot] * self._input_predictions)
                 shortcuts = shortcuts._replace(hot_ngrams=HotRows(shares, use.rows[hot]))
                 parameters = replace(parameters, ngrams=use.renumbered(hot))
 
@@ -235,11 +246,11 @@ class Workload:
             yield in_an_epoch(tree_output, self._tree_touches(len(tree_output)), inputs)
 
     def merging_shares(self) -> Iterator[tuple[Floats, Floats]]:
-        """Each matrix, and for each of its rows the share of a thread's change that is kept in lockstep."""
+        """Each matrix, and for each of its rows the most of a thread's change that is kept in lockstep."""
         parameters = self.parameters
 
         def shares(touches: NDArray[np.float64], predictions: float) -> Floats:
-            return tuning.merging_shares(touches, predictions, self._hyperparameters.alpha, self.threads)
+            return self._shares(touches * predictions)
 
         inputs = parameters.words.vectors
         yield inputs, shares(self._input_touches(len(inputs)), self._input_predictions)
@@ -276,12 +287,14 @@ class Workload:
         return float(self._touches.sum()) / np.arange(1, count + 1)
 
     def _hot_rows(
-        self, matrix: Floats | None, touches: Callable[[int], NDArray[np.float64]], predictions: float
+        self, matrix: Floats | None, touches_of: Callable[[int], NDArray[np.float64]], predictions: float
     ) -> HotRows | None:
-        if matrix is None or self.in_lockstep or self.threads == 1:
+        """The first rows of a matrix, up to one that a chunk meets too seldom."""
+        if matrix is None or not self._copies_hot_rows:
             return None
-        return HotRows(self._shares(touches(tuning.most_hot_rows(matrix)), predictions))
+        touches = touches_of(tuning.most_hot_rows(matrix))
+        is_hot = np.logical_and.accumulate(touches >= self._fewest_hot_touches)
+        return HotRows(self._shares(touches[is_hot] * predictions))
 
-    def _shares(self, touches: NDArray[np.float64], predictions: float) -> Floats:
-        alpha = self._hyperparameters.alpha
-        return tuning.hot_row_shares(touches, predictions, alpha, self._crowding, self.threads, self._chunks)
+    def _shares(self, predictions: NDArray[np.float64]) -> Floats:
+        return tuning.merging_shares(predictions, self._felt_alpha, self.threads)
