@@ -92,8 +92,11 @@ build: .venv/built
 	$(BIN)/pip install -q fasttext-wheel
 	touch $@
 
+# Named one by one, since the stubs' own requirements would hold NumPy back at 2.5.
+SCIPY_STUBS = scipy-stubs optype numpy-typing-compat
 .venv/dev: .venv/gensim
 	$(BIN)/pip install -q --no-build-isolation -e ".[dev]"
+	$(BIN)/pip install -q --no-deps $(SCIPY_STUBS)
 	touch $@
 
 clean:

@@ -288,7 +288,7 @@ class Corpus(Saveable, kind="Corpus"):
 
     def _restore(self, fields: Fields) -> None:
         def own(name: str, dtype: type) -> np.ndarray:
-            array = np.require(fields[name], dtype, ["C", "A"]).view()
+            array: np.ndarray = np.require(fields[name], dtype, ["C", "A"]).view()
             if array.ndim != 1:
                 raise ValueError(f"its {name} have the shape {array.shape}")
             # A mapped file that is rewritten changes under the kernels, or ends the process with SIGBUS.

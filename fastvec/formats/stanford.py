@@ -76,7 +76,7 @@ def read_records(path: FilePath, words: int, block: int) -> Iterator[Entries]:
 
     def refusal(index: int, cause: str) -> ValueError:
         return ValueError(
-            f"record {records_before + index + 1:,} of {name} is {records[index].item()}, but {cause}. "
+            f"record {records_before + index + 1:,} of {name} is {records[index].item()!r}, but {cause}. "
             "Is it a co-occurrence file, and made with this vocabulary?"
         )
 
