@@ -72,8 +72,9 @@ INLINE float find_steps(const fv_minibatch *batch, int examples) {
     vec loss = vec_set(0);
     for (; scored + together <= count; scored += together) {
         score_targets(batch, examples, scored, together);
-        /* The sigmoids of earlier targets are a long chain, which runs beside the next ones' products. */
-        for (; done + LANES <= scored * examples; done += LANES)
+        /* The sigmoids of earlier targets are a long chain, which runs beside the next ones' products.
+         * With few registers, their constants would push the sums out. */
+        for (; REGISTERS >= 32 && done + LANES <= scored * examples; done += LANES)
             loss = vec_add(loss, steps_from_scores(batch, done, LANES));
     }
     /* Each call is compiled for its own constant. */

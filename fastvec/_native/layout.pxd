@@ -1,6 +1,6 @@
 """Finding and prefetching the rows of a matrix."""
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t, uintptr_t
 from libc.string cimport memcpy
 
 from fastvec._native.simd cimport FV_LINE, fv_prefetch, fv_prefetch_to_write
@@ -53,9 +53,13 @@ cdef inline float *row_at(Layout layout, int64_t row) noexcept nogil:
     """The start of a row, or of this thread's copy of it."""
     if layout.copies != NULL:
         return copy_of(layout, row)
-    cdef float *rows = layout.private if row < layout.hot else layout.shared
-    cdef int64_t stride = layout.private_stride if row < layout.hot else layout.stride
-    return rows + row * stride
+    if not layout.hot:
+        return layout.shared + row * layout.stride
+    # A mask, since a branch here could not be predicted.
+    cdef uintptr_t is_hot = -<uintptr_t>(row < layout.hot)
+    cdef uintptr_t private = <uintptr_t>layout.private + row * layout.private_stride * sizeof(float)
+    cdef uintptr_t shared = <uintptr_t>layout.shared + row * layout.stride * sizeof(float)
+    return <float *>((private & is_hot) | (shared & ~is_hot))
 
 
 cdef inline void prefetch_to_read(const float *line, int64_t floats) noexcept nogil:

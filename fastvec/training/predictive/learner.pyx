@@ -111,7 +111,8 @@ cdef class Learner:
         self.minibatch.most_examples = limits.examples
         self.minibatch.most_words = limits.words
         self.noise_weight = limits.noise_weight
-        self.passages = min(limits.passages, MOST_PASSAGES)
+        # Passages take turns only for the sake of noise words.
+        self.passages = min(limits.passages, MOST_PASSAGES) if self.objective.shares_targets else 1
 
     cdef void restart(self, uint64_t stream) noexcept nogil:
         """Clear the loss, and let the draws of radii and noise words depend on `stream` alone."""
@@ -139,7 +140,9 @@ cdef class Learner:
         """Fetch the rows of the words that follow some centres."""
         cdef const int32_t *words = passage.sentence.words
         cdef int start = max(passage.prefetched, centres.start)
-        cdef int stop = centres.stop + self.windows.reach + PREFETCH_DISTANCE
+        cdef int stop = centres.start + FV_EXAMPLES + self.windows.reach + PREFETCH_DISTANCE
+        if stop - start < FV_EXAMPLES:
+            return  # A few words at once are quicker than one at a time.
         self.generator.prefetch(words, start, stop)
         self.objective.prefetch(words, start, stop)
         if self.second_objective is not None:
