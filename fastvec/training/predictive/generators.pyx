@@ -144,18 +144,21 @@ cdef class CentrePredictor(WindowGenerator):
         cdef int radius = self.windows.radius(passages[0].start)
         cdef int32_t centre_words[FV_EXAMPLES]
         cdef ContextWindow predicted
-        cdef Centres centre
-        cdef int number
+        cdef Centres centres
+        cdef int number, centre
+        cdef bint is_last
         minibatch.clear()
         for number in range(count):
-            centre = passages[number]
-            centre_words[minibatch.data.examples] = centre.sentence.words[centre.start]
-            self.add_inputs(minibatch, centre.sentence, centre.start, radius)
-            minibatch.end_example()
-            if minibatch.data.examples == together or number == count - 1:
-                predicted = each_predicts_own(centre_words, minibatch.data.examples)
-                objective.predict(minibatch, &predicted)
-                minibatch.clear()
+            centres = passages[number]
+            for centre in range(centres.start, centres.stop):
+                centre_words[minibatch.data.examples] = centres.sentence.words[centre]
+                self.add_inputs(minibatch, centres.sentence, centre, radius)
+                minibatch.end_example()
+                is_last = number == count - 1 and centre == centres.stop - 1
+                if minibatch.data.examples == together or is_last:
+                    predicted = each_predicts_own(centre_words, minibatch.data.examples)
+                    objective.predict(minibatch, &predicted)
+                    minibatch.clear()
 
 
 # A row's share in the hidden vector, and its share of that vector's change.

@@ -20,7 +20,8 @@ from fastvec.training.sentences cimport Cursor, Sentence, Sentences
 from fastvec.training.driver import Tally
 
 cdef enum:
-    # Words between fetching a row and its entering a window. With what an objective reads beyond, and
+    # Words, of all passages, between fetching a row and its entering a window.
+    # With what an objective reads beyond, and
     # a minibatch, it is within LOOKAHEAD.
     PREFETCH_DISTANCE = 4
     MOST_PASSAGES = FV_EXAMPLES
@@ -34,7 +35,8 @@ cdef struct Passage:
     Cursor cursor
     Sentence sentence
     int trained
-    int prefetched
+    int inputs_fetched
+    int outputs_fetched
 
 
 @cython.final
@@ -68,6 +70,7 @@ cdef class Learner:
     cdef uint64_t seed
     cdef float noise_weight
     cdef int passages
+    cdef int prefetch_distance
     cdef int64_t targets_since_signals
     cdef bint cancelled
 
@@ -113,6 +116,7 @@ cdef class Learner:
         self.noise_weight = limits.noise_weight
         # Passages take turns only for the sake of noise words.
         self.passages = min(limits.passages, MOST_PASSAGES) if self.objective.shares_targets else 1
+        self.prefetch_distance = PREFETCH_DISTANCE // self.passages
 
     cdef void restart(self, uint64_t stream) noexcept nogil:
         """Clear the loss, and let the draws of radii and noise words depend on `stream` alone."""
@@ -139,15 +143,18 @@ cdef class Learner:
     cdef inline void prefetch(self, Passage *passage, const Centres *centres) noexcept nogil:
         """Fetch the rows of the words that follow some centres."""
         cdef const int32_t *words = passage.sentence.words
-        cdef int start = max(passage.prefetched, centres.start)
-        cdef int stop = centres.start + FV_EXAMPLES + self.windows.reach + PREFETCH_DISTANCE
-        if stop - start < FV_EXAMPLES:
-            return  # A few words at once are quicker than one at a time.
-        self.generator.prefetch(words, start, stop)
+        cdef int ahead = centres.stop + self.prefetch_distance
+        cdef int stop = ahead + self.windows.reach
+        self.generator.prefetch(words, max(passage.inputs_fetched, centres.start), stop)
+        passage.inputs_fetched = stop
+
+        cdef int start = max(passage.outputs_fetched, centres.start)
+        if self.generator.pools:
+            stop = ahead  # Only centres are predicted.
         self.objective.prefetch(words, start, stop)
         if self.second_objective is not None:
             self.second_objective.prefetch(words, start, stop)
-        passage.prefetched = stop
+        passage.outputs_fetched = stop
 
     cdef void train_excerpt(
         self, uint64_t stream, int64_t start, int64_t stop, double alpha, double final_alpha
@@ -159,8 +166,8 @@ cdef class Learner:
         self.windows.stream = mix(self.windows.stream + 1)
         self.sentences.load(stream, start, stop)
         cdef double slope = (final_alpha - alpha) / max(self.sentences.kept, 1)
-        cdef bint takes_neighbours = self.objective.shares_targets and not self.generator.pools
-        cdef int neighbours = self.minibatch.most_examples if takes_neighbours else 1
+        cdef bint mixes_passages = self.objective.shares_targets and self.generator.pools
+        cdef int neighbours = 1 if mixes_passages else self.minibatch.most_examples
         cdef Passage passages[MOST_PASSAGES]
         cdef Centres centres[MOST_PASSAGES]
         cdef int number, count, words
@@ -185,8 +192,6 @@ cdef class Learner:
             self.generator.train(self.minibatch, self.objective, centres, count)
             if self.second_objective is not None:
                 self.generator.train(self.minibatch, self.second_objective, centres, count)
-        if self.subwords is not None:
-            self.subwords.hand_back()
 
     cdef void pull_hot_rows(self) noexcept nogil:
         """Take private copies of the hot rows of every matrix."""
@@ -198,7 +203,9 @@ cdef class Learner:
             self.subwords.ngrams.rows.pull()
 
     cdef void push_hot_rows(self) noexcept nogil:
-        """Add the changes of those copies to the matrices."""
+        """Add the changes of those copies, and of the sums of n-grams, to the matrices."""
+        if self.subwords is not None:
+            self.subwords.hand_back()
         self.word_rows.push()
         self.objective.rows.push()
         if self.second_objective is not None:
@@ -280,6 +287,8 @@ cdef class Learner:
             stop = min(start + self.sentences.most_tokens, end)
             final_alpha = alpha - fall * (stop - start) / length
             self.train_excerpt(stream, start, stop, alpha, final_alpha)
+            if self.subwords is not None:
+                self.subwords.hand_back()
 
             self.targets_since_signals += (stop - start) * (1 + self.objective.targets_per_word)
             if self.targets_since_signals > TARGETS_BETWEEN_SIGNALS:

@@ -44,7 +44,7 @@ MOST_WORDS = 10
 FULL_MINIBATCH_ALPHA = 0.05
 # A noise word that counts as several draws makes the steps noisier, which costs quality once a run is
 # strong enough for noise to be what limits it. So its weight times the learning rate stays under this.
-NOISE_BUDGET = 0.0625
+NOISE_BUDGET = 0.075
 MOST_NOISE_WEIGHT = 3.0
 # Those rates suit a context, a commonest word and a run like these.
 USUAL_CONTEXT_SIZE = 10
@@ -63,12 +63,12 @@ HOT_BYTES = 1 << 20
 # Minibatches in a chunk that must touch a row before copying it pays.
 HOT_TOUCHES = 4
 # One prediction moves a row about alpha times this, of the way to its optimum, along a typical axis.
-MEAN_STIFFNESS = 0.1
-# Delayed feedback is stable while the corrections under way add up to less than pi / 2 of the error.
-STABLE_GAIN = 1.5
+MEAN_STIFFNESS = 0.13
+# The corrections under way may add up to this many times the error. Any more, and it would grow.
+STABLE_GAIN = 2.0
 
-# Tokens for which a word stays one sum of its n-grams. Any longer, and those rows have left the cache.
-LONGEST_SPAN = 256
+# Tokens for which a word stays one sum of its n-grams. Any longer saves no more time.
+LONGEST_SPAN = 1024
 # The share of its way to the optimum that an n-gram may be moved, unseen, during that span.
 SPAN_GAIN = 0.25
 # One prediction moves a row about alpha times this, of the way to its optimum, along its stiffest axis.
@@ -196,14 +196,15 @@ def lockstep_threads(most: int, corpus_tokens: int, epochs: int, alpha: float) -
     return 1
 
 
-def chunk_tokens(corpus_tokens: int, work_per_token: float, threads: int, locksteps: int) -> int:
-    """The length of a chunk. Threads merge their changes after each, so more threads need shorter ones.
+def racing_merges(epochs: int) -> int:
+    """How often in an epoch a racing thread should merge. A run of few epochs needs as many in all."""
+    return int(ROUNDS_WANTED * max(USUAL_EPOCHS / epochs, 1))
 
-    `locksteps` is 0 for threads that race.
-    """
-    scale = LOCKSTEP_SCALE if locksteps else 1
-    rounds = locksteps or ROUNDS_WANTED
-    wanted = corpus_tokens if corpus_tokens <= ONE_THREAD_TOKENS else corpus_tokens // (rounds * threads)
+
+def chunk_tokens(corpus_tokens: int, work_per_token: float, chunks_wanted: int, in_lockstep: bool) -> int:
+    """The length of a chunk, after which a thread merges its changes."""
+    scale = LOCKSTEP_SCALE if in_lockstep else 1
+    wanted = corpus_tokens if corpus_tokens <= ONE_THREAD_TOKENS else corpus_tokens // chunks_wanted
     wanted = min(max(wanted, SMALLEST_CHUNK), scale * LARGEST_CHUNK)
     affordable = int(scale * CHUNK_WORK / work_per_token)
     return max(min(wanted, affordable, corpus_tokens), 1)

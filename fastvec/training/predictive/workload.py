@@ -140,12 +140,12 @@ class Workload:
             rows_per_tag = targets
 
         tokens = self.corpus.token_count
-        locksteps = 0
+        epochs = self._hyperparameters.epochs
+        merges = tuning.racing_merges(epochs)
         if self.in_lockstep:
-            locksteps = tuning.locksteps(
-                self.threads, tokens * self._hyperparameters.epochs, self._felt_alpha
-            )
-        chunk_tokens = tuning.chunk_tokens(tokens, width * rows_per_token, self.threads, locksteps)
+            merges = tuning.locksteps(self.threads, tokens * epochs, self._felt_alpha)
+        work_per_token = width * rows_per_token
+        chunk_tokens = tuning.chunk_tokens(tokens, work_per_token, merges * self.threads, self.in_lockstep)
         excerpts = even_excerpts(tokens, chunk_tokens)
         if self.parameters.tags is None or not isinstance(self.corpus, Documents):
             return excerpts
