@@ -10,6 +10,7 @@ from typing import ClassVar, Self
 
 from fastvec.core.arguments import LARGEST_INT64, list_of_words, real_number, whole_number
 from fastvec.core.arrays import LARGEST_VECTOR_SIZE
+from fastvec.core.display import showing_bars
 from fastvec.core.limits import available_memory, worker_count
 from fastvec.core.transactions import Transaction, Turns
 from fastvec.corpus import Corpus, TextFiles
@@ -222,7 +223,7 @@ class Model(Saveable, ABC):
     @contextmanager
     def _changing(self) -> Iterator[None]:
         """Wait for other threads' calls that count or train. On several ranks, an error ends them all."""
-        with self._turns.lock, self._cluster.together():
+        with self._turns.lock, self._cluster.together(), showing_bars(False if self.rank else self.progress):
             self._check_settings()
             yield
 

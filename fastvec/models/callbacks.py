@@ -12,6 +12,7 @@ from fastvec.io.paths import FilePath, resolved
 from fastvec.io.writing import check_writable
 from fastvec.models.base import Model
 from fastvec.models.evaluation_sets import check_coverage, readable_sets
+from fastvec.models.runs import EMPTY_HOOKS
 from fastvec.models.weights import Weights
 
 logger = logging.getLogger(__name__)
@@ -74,6 +75,9 @@ class CallbackAny2Vec:
         model : Model
             The model that was trained.
         """
+
+
+EMPTY_HOOKS.extend(method for name, method in vars(CallbackAny2Vec).items() if name.startswith("on_"))
 
 
 class Evaluate(CallbackAny2Vec):

@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 #: What a run computes, by the names that an error shows. Strings stand for what is too large to show.
 Description = dict[str, object]
+#: What a checkpoint that lacks these settings had.
+SETTINGS_SINCE_VERSION_1: Description = {"deterministic": False, "refine": False}
 
 
 @dataclass(kw_only=True)
@@ -64,7 +66,7 @@ class RunState:
             epoch, stage, task = (whole_number("the position", number, 0) for number in place)
             positions.append(Position(epoch, stage, task, Tally(*total), Tally(*tally), losses.tolist()))
         return cls(
-            description={"deterministic": False} | dict(fields["run"]),  # Version 1 lacks that setting.
+            description=SETTINGS_SINCE_VERSION_1 | dict(fields["run"]),
             seed=whole_number("seed", fields["seed"], 0, LARGEST_INT64),
             threads=whole_number("threads", fields["threads"], 1),
             finished=bool(fields["finished"]),
@@ -111,13 +113,7 @@ class Checkpoint:
         remove_drafts(self.path)
         if not os.path.exists(self.path) or not os.path.getsize(self.path):
             return None
-        with open(self.path, "rb") as file:
-            is_native = native.has_mark(file.read(9))
-            saved = native.read(file, self.path, "r", verify=self._resume) if is_native else None
-        if saved is None or not isinstance(saved.fields.get("checkpoint"), dict):
-            raise ValueError(f"{self.path} exists and is not a checkpoint; choose another file")
-        with damage_in(self.path):
-            state = RunState.from_fields(saved.fields["checkpoint"])
+        saved, state = _read(self.path, verify=self._resume)
         if self._resume:
             self.saved_model = saved
             return state
@@ -158,6 +154,24 @@ class Checkpoint:
         """Replace the file, on the first rank."""
         native.save(self.path, Saved(model.kind, model.fields | {"checkpoint": state.as_fields()}))
         logger.info("saved the checkpoint %s", self.path)
+
+
+def _read(path: str, verify: bool) -> tuple[Saved, RunState]:
+    with open(path, "rb") as file:
+        is_native = native.has_mark(file.read(9))
+        saved = native.read(file, path, "r", verify=verify) if is_native else None
+    if saved is None or not isinstance(saved.fields.get("checkpoint"), dict):
+        raise ValueError(f"{path} exists and is not a checkpoint; choose another file")
+    with damage_in(path):
+        return saved, RunState.from_fields(saved.fields["checkpoint"])
+
+
+def description_in(path: FilePath) -> Description:
+    """Give the settings of the run in a checkpoint, or none if there is no such file yet."""
+    name = resolved(path)
+    if not os.path.isfile(name) or not os.path.getsize(name):
+        return {}
+    return _read(name, verify=False)[1].description
 
 
 def _remove_lock(path: Path) -> None:

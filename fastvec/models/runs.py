@@ -28,6 +28,8 @@ NOTHING_TO_TRAIN = (
 SPOILED = (
     "these vectors are of no use, because their training diverged. Train a new model with a lower alpha."
 )
+#: Methods of callbacks that do nothing, and so need no vectors computed for them.
+EMPTY_HOOKS: list[object] = []
 
 
 class Callback(Protocol):
@@ -261,10 +263,11 @@ class Run:
             self._pause()
 
     def _notify(self, event: str) -> None:
-        if self._callbacks:
-            self._publish()
         for callback in self._callbacks:
-            getattr(callback, event)(self._model)
+            method = getattr(callback, event)
+            if getattr(method, "__func__", None) not in EMPTY_HOOKS:
+                self._publish()
+                method(self._model)
 
     def _publish(self) -> None:
         if self._unpublished:

@@ -16,16 +16,18 @@ from fastvec.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from fastvec.formats.saveable import Fields
 from fastvec.io.paths import FilePath
 from fastvec.models.base import CorpusFile, Model, Sentences
-from fastvec.models.checkpoints import Description
+from fastvec.models.checkpoints import Checkpoint, Description
 from fastvec.models.feed import Feed
 from fastvec.models.pretrained import Freeze, Init
 from fastvec.models.provenance import corpus_checksum, describe_run
 from fastvec.models.respelling import keys_for
 from fastvec.models.runs import Callback, Job, Run, Schedule
 from fastvec.models.stepwise import StepwiseModel
+from fastvec.models.undertraining import warn_if_undertrained
 from fastvec.models.untrainable import clear_lone_words
 from fastvec.models.weights.output import HIERARCHICAL, NEGATIVE
 from fastvec.models.weights.predictive import WordWeights
+from fastvec.models.weights.refined import RefinedWeights
 from fastvec.training.driver import Plan
 from fastvec.training.predictive.inference import Inference, is_one_short_text
 from fastvec.training.predictive.job import PredictiveJob
@@ -129,6 +131,9 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
     deterministic : bool
         Make threads take turns in merging their work, so that the same `seed` and number of `workers` give
         the same vectors, bit for bit. One worker always does.
+    refine : bool
+        Give the vectors final touches, which make them much better measures of similarity: add the output
+        rows, remove what all words share, and let rare words borrow from words that are spelled alike.
     callbacks : list of CallbackAny2Vec
         Called before and after each epoch of this first run.
     encoding, errors : str
@@ -231,7 +236,11 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         resume: bool = False,
         distributed: bool = False,
         deterministic: bool = False,
+        refine: bool = False,
     ) -> None:
+        self._refine = bool(flag("refine", refine))
+        if refine and freeze:
+            raise ValueError("refine=True moves every word's vector, so it does not go with freeze=")
         self.vector_size = vector_size
         self.window = window
         self.shrink_windows = shrink_windows
@@ -266,6 +275,11 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         self._train_at_once(
             sentences, corpus_file, trim_rule, callbacks, checkpoint, checkpoint_seconds, resume
         )
+
+    @property
+    def refine(self) -> bool:
+        """Whether the vectors get final touches. That is fixed when the model is made."""
+        return self._refine
 
     @property
     def layer1_size(self) -> int:
@@ -320,10 +334,13 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         return (NEGATIVE,)
 
     def _empty_weights(self) -> WordWeights:
-        return WordWeights(KeyedVectors(self.vector_size), self.layer1_size, self._objectives())
+        kind = RefinedWeights if self.refine else WordWeights
+        return kind(KeyedVectors(self.vector_size), self.layer1_size, self._objectives())
 
     def _restored_weights(self, fields: Fields) -> WordWeights:
-        weights = WordWeights(fields.pop("wv"), self.layer1_size, self._objectives())
+        self._refine = "inputs" in fields
+        kind = RefinedWeights if self.refine else WordWeights
+        weights = kind(fields.pop("wv"), self.layer1_size, self._objectives())
         weights.restore_fields(fields)
         return weights
 
@@ -366,7 +383,23 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         )
 
     def _describe(self, feed: Feed, schedule: Schedule) -> Description:
-        return super()._describe(feed, schedule) | {"deterministic": self.deterministic}
+        return super()._describe(feed, schedule) | {
+            "deterministic": self.deterministic,
+            "refine": self.refine,
+        }
+
+    def _train(
+        self, feed: Feed, schedule: Schedule, callbacks: Iterable[Callback], checkpoint: Checkpoint | None
+    ) -> tuple[int, int]:
+        counts = super()._train(feed, schedule, callbacks, checkpoint)
+        # Only after a first run, so that a loop of short ones is not warned again and again.
+        if (
+            self.train_count == 1
+            and self.rank == 0
+            and any(self.wv is each for each in self._trained_vectors())
+        ):
+            warn_if_undertrained(self.wv.vectors)
+        return counts
 
     def _trained_vectors(self) -> list[KeyedVectors]:
         return [self.wv]
@@ -474,7 +507,7 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         known = [word for word in words if self.wv.has_index_for(word)]
         if not known:
             return None
-        context = self.wv[known]
+        context = self.weights.inputs_of(known)
         hidden = context.mean(axis=0) if self.cbow_mean else context.sum(axis=0)
         scores = self.syn1neg @ hidden
         odds = np.exp(scores - scores.max())

@@ -24,6 +24,7 @@ MODELS = {
     "skip-gram": partial(Word2Vec, sg=1, **SMALL),
     "cbow-tree": partial(Word2Vec, hs=1, negative=0, **SMALL),
     "skip-gram-both": partial(Word2Vec, sg=1, hs=1, **SMALL),
+    "refined": partial(Word2Vec, refine=True, **SMALL),
     "fasttext": partial(FastText, sg=1, bucket=3000, **SMALL),
     "dm": partial(Doc2Vec, **SMALL),
     "dbow-words": partial(Doc2Vec, dm=0, dbow_words=1, epochs=5, **SMALL),

@@ -19,6 +19,7 @@ SIZE = 4
 SMALL = {"vector_size": SIZE, "min_count": 2, "sample": 0, "workers": 1, "epochs": 1, "window": 2}
 MODELS = {
     "word2vec": partial(Word2Vec, sg=1, hs=1, **SMALL),
+    "refined": partial(Word2Vec, refine=True, alpha=0.5, **SMALL),
     "fasttext": partial(FastText, hs=1, bucket=40, **SMALL),
     "dm": partial(Doc2Vec, **SMALL),
     "dm-concat": partial(Doc2Vec, dm_concat=1, hs=1, **SMALL),

@@ -36,7 +36,7 @@ TAG_STREAM = 2
 NEW_BUCKETS_PER_WORD = 10
 
 
-def _prepared_locks(vectors: KeyedVectors, label: str, name: str, rows: int) -> Floats:
+def prepared_locks(vectors: KeyedVectors, label: str, name: str, rows: int) -> Floats:
     """Check the locks of the matrix `name`, whatever users have put there, and convert them in place."""
     locks_name = f"{name}_lockf"
     locks = readable(f"{label}.{locks_name}", getattr(vectors, locks_name), (1,), (rows,))
@@ -47,7 +47,7 @@ def _prepared_locks(vectors: KeyedVectors, label: str, name: str, rows: int) -> 
 def _embedding(vectors: KeyedVectors, label: str, name: str, prepare: Preparer) -> Embedding:
     """Check the matrix `name` and its locks, whatever users have put there, and convert them in place."""
     matrix = prepare(f"{label}.{name}", getattr(vectors, name), (len(vectors), vectors.vector_size))
-    locks = _prepared_locks(vectors, label, name, len(vectors))
+    locks = prepared_locks(vectors, label, name, len(vectors))
     setattr(vectors, name, matrix)
     return Embedding(
         keys=vectors.index_to_key, key_to_index=vectors.key_to_index, vectors=matrix, locks=locks
@@ -128,6 +128,10 @@ class WordWeights(Weights):
 
     def _words(self, prepare: Preparer) -> Embedding:
         return _embedding(self.wv, "wv", "vectors", prepare)
+
+    def inputs_of(self, words: list[Hashable]) -> Floats:
+        """Give the rows with which these words predict others."""
+        return self.wv[words]
 
     def for_training(self) -> Parameters:
         """Hand out the arrays for an epoch. The caller holds the weights still until it ends."""
@@ -228,7 +232,7 @@ class SubwordWeights(WordWeights):
         if wv.bucket:
             table = wv._ngram_table
             matrix = table.matrix = table.checked_matrix(wv._table_shape(), prepare)
-            locks = table.locks_of_rows(_prepared_locks(wv, "wv", "vectors_ngrams", wv.bucket))
+            locks = table.locks_of_rows(prepared_locks(wv, "wv", "vectors_ngrams", wv.bucket))
             if len(rows):
                 parameters.ngrams = Ngrams(vectors=matrix, locks=locks, starts=lists.starts, rows=rows)
         return parameters
