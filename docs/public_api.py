@@ -19,6 +19,7 @@ PUBLIC_MODULES = (
 )
 #: What the manual shows from modules that are otherwise internal.
 PUBLIC_NAMES = (
+    "fastvec.auto.search.Trial",
     "fastvec.corpus.opening.open_corpus",
     "fastvec.downloader.info",
     "fastvec.downloader.load",

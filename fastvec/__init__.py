@@ -1,10 +1,13 @@
 """Fast word embeddings with gensim's interface.
 
-`Word2Vec`, `FastText`, `GloVe` and `Doc2Vec` train vectors, from token lists, files or raw `Prose`.
+`train` makes word vectors from any input, with settings that suit it, and `tune` searches for better ones.
+`Word2Vec`, `FastText`, `GloVe` and `Doc2Vec` are the models, which take token lists, files or raw `Prose`.
 `KeyedVectors` answers queries about them. `load` and `save` read and write their files.
 """
 
 from fastvec import downloader, models, utils
+from fastvec.auto.search import Tuned, tune
+from fastvec.auto.training import train
 from fastvec.compat.patching import patch_gensim
 from fastvec.core.version import VERSION
 from fastvec.corpus import Corpus, TextFiles
@@ -34,6 +37,7 @@ __all__ = [
     "SentenceIndex",
     "TextFiles",
     "TrainingDivergedError",
+    "Tuned",
     "Word2Vec",
     "downloader",
     "export_projector",
@@ -45,6 +49,8 @@ __all__ = [
     "plot_words",
     "save",
     "sentence_vectors",
+    "train",
+    "tune",
     "unpickle",
     "utils",
 ]

@@ -16,12 +16,13 @@ from importlib import import_module
 from fastvec import __version__
 from fastvec._native import simd
 from fastvec.cli.files import Files
+from fastvec.core.display import showing_bars
 from fastvec.core.messages import printable
 from fastvec.core.signals import unwinding_on_sigterm
 from fastvec.training.distributed.cluster import cluster_for
 
 COMMANDS = (
-    "demo", "train", "similar", "analogy", "evaluate", "search", "plot", "inspect",
+    "demo", "train", "tune", "similar", "analogy", "evaluate", "search", "plot", "inspect",
     "phrases", "encode", "convert", "align", "info", "bench",
 )  # fmt: skip
 #: What bad input and a full machine raise. These are shown as one line, with no traceback.
@@ -72,8 +73,9 @@ def _set_up_logging(quiet: bool) -> None:
 
 def _check_and_run(arguments: argparse.Namespace) -> None:
     cluster = cluster_for(arguments.distributed)
-    _set_up_logging(quiet=arguments.quiet or cluster.rank > 0)
-    with cluster.together():
+    quiet = arguments.quiet or cluster.rank > 0
+    _set_up_logging(quiet)
+    with cluster.together(), showing_bars(False if quiet else None):
         files: Files = arguments.files(arguments)
         cluster.broadcast(files.check)  # Only the first rank writes, so only it need see the folders.
         # A table that is printed must not end up inside an output.

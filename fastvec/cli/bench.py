@@ -15,6 +15,7 @@ from fastvec.bench.running import Benchmark, Result, times_best_peer
 from fastvec.cli import options, printing
 from fastvec.cli.files import Files
 from fastvec.core.arguments import whole_number
+from fastvec.core.display import note
 from fastvec.core.limits import usable_cores
 from fastvec.explore.figures import check_picture
 from fastvec.models.evaluation_sets import readable_sets
@@ -117,7 +118,7 @@ def run(arguments: argparse.Namespace) -> None:
         corpus_file = os.path.join(folder, "corpus.txt")
         tokens = _write_corpus(arguments, corpus_file)
         caption = f"From text to vectors: {tokens:,} tokens, epochs={epochs}, {platform.machine()}"
-        printing.note(caption)
+        note(caption)
         benchmark = Benchmark(
             corpus_file=corpus_file,
             tokens=tokens,
@@ -128,7 +129,7 @@ def run(arguments: argparse.Namespace) -> None:
             with_peers=not arguments.no_peers,
         )
         for number, case in enumerate(cases, 1):
-            printing.note(f"timing {case} ({number}/{len(cases)})")
+            note(f"timing {case} ({number}/{len(cases)})")
             results += benchmark.run(case)
 
     rows = [asdict(result) | {"times_best_peer": times_best_peer(result, results)} for result in results]

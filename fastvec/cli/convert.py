@@ -2,8 +2,9 @@
 
 import argparse
 
-from fastvec.cli import printing, vector_options
+from fastvec.cli import vector_options
 from fastvec.cli.files import Files
+from fastvec.core.display import note
 from fastvec.explore.typed_words import TypedWords, possible_keys
 from fastvec.io.decoding import read_words
 from fastvec.models import exporting
@@ -33,7 +34,7 @@ def _listed_vectors(arguments: argparse.Namespace) -> KeyedVectors:
     if len(missing) == len(words):
         raise ValueError(f"none of the {len(words):,} words in {arguments.keys} has a vector")
     if missing:
-        printing.note(f"{len(missing):,} of the {len(words):,} words have no vector, such as {missing[0]!r}")
+        note(f"{len(missing):,} of the {len(words):,} words have no vector, such as {missing[0]!r}")
     return typed_words.select(words)
 
 

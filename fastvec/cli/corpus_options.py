@@ -2,7 +2,8 @@
 
 import argparse
 
-from fastvec.cli import options, printing
+from fastvec.cli import options
+from fastvec.core.display import note
 from fastvec.corpus import Corpus
 from fastvec.corpus.opening import open_corpus
 from fastvec.io.decoding import read_words
@@ -53,6 +54,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
 
 
+def as_words(arguments: argparse.Namespace) -> list[str]:
+    """Write the corpus, and those options for reading it that were given, as the words of a command."""
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    defaults = vars(parser.parse_args(["corpus"]))
+    del defaults["corpus"], defaults["quiet"]
+    given = {
+        name: getattr(arguments, name) for name in defaults if getattr(arguments, name) != defaults[name]
+    }
+    return [*arguments.corpus, *options.as_words(given)]
+
+
 def file_if_named(value: str | bool) -> str | None:
     """Give the file of an option that may also stand alone, such as --stop-words [FILE]."""
     return value if isinstance(value, str) else None
@@ -73,7 +86,7 @@ def read_corpus(arguments: argparse.Namespace, documents: bool = False, cluster:
 
     def notify(message: str) -> None:
         if not arguments.quiet:
-            printing.note(message)
+            note(message)
 
     return open_corpus(
         arguments.corpus,

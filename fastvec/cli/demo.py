@@ -4,11 +4,11 @@ import argparse
 import time
 
 from fastvec._native import simd
+from fastvec.auto.training import train
 from fastvec.cli.files import Files
 from fastvec.cli.train import describe_speed
 from fastvec.corpus.stdlib import standard_library_sentences
 from fastvec.explore.typed_words import TypedWords
-from fastvec.models import Word2Vec
 
 DEFAULT_WORDS = ("socket", "month", "thread", "integer", "directory", "encoding")
 
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
     print("Reading the docstrings and comments of Python's standard library ...", flush=True)
     sentences = list(standard_library_sentences())
     started = time.perf_counter()
-    model = Word2Vec(sentences, sg=1, alpha=0.05, epochs=10)
+    model = train(sentences)
     speed = describe_speed(model, time.perf_counter() - started)
     print(f"Trained {speed} on {model.workers} threads with {simd.active()}.\n")
 

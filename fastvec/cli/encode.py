@@ -2,8 +2,9 @@
 
 import argparse
 
-from fastvec.cli import corpus_options, printing
+from fastvec.cli import corpus_options
 from fastvec.cli.files import Files
+from fastvec.core.display import note
 from fastvec.corpus import Corpus
 from fastvec.models import exporting
 
@@ -33,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         corpus, arguments.output, format, files(arguments).spare_folders(arguments.output)
     )
     if not arguments.quiet:
-        printing.note(
+        note(
             f"Wrote {arguments.output}: {len(corpus):,} sentences, {corpus.token_count:,} tokens, "
             f"{len(corpus.counts):,} words"
         )

@@ -4,15 +4,18 @@ import argparse
 from pathlib import Path
 from typing import cast
 
-from fastvec.cli import corpus_options, model_options, options, printing
+from fastvec.auto.recipes import ModelName
+from fastvec.auto.training import Trainer
+from fastvec.cli import corpus_options, model_options, options
 from fastvec.cli.files import Files
+from fastvec.core.display import note
 from fastvec.explore import Watch, inspect_training
 from fastvec.explore.inspection import FILES
 from fastvec.io.paths import resolved
 from fastvec.models import Word2Vec
 
 WATCH_LOG = "watch.tsv"
-MODELS = ("word2vec", "fasttext")
+MODELS: tuple[ModelName, ...] = ("word2vec", "fasttext")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,11 +43,13 @@ def files(arguments: argparse.Namespace) -> Files:
 
 def run(arguments: argparse.Namespace) -> None:
     """Write the files, and then train if there are words to watch."""
-    model = cast(Word2Vec, model_options.model_maker(arguments)())
+    settings = model_options.given_settings(arguments)
     corpus = corpus_options.read_corpus(arguments)
+    trainer = Trainer(corpus, arguments.effort, arguments.model, False if arguments.quiet else None, settings)
+    model = cast(Word2Vec, trainer.empty_model())
     inspect_training(model, corpus, arguments.output, arguments.samples)
     if not arguments.quiet:
-        printing.note(f"Wrote {', '.join(FILES)} in {arguments.output}")
+        note(f"Wrote {', '.join(FILES)} in {arguments.output}")
     if arguments.watch:
         log = Path(resolved(arguments.output), WATCH_LOG)
         log.unlink(missing_ok=True)

@@ -1,13 +1,16 @@
 """The models' settings as options, under the names that they have in Python."""
 
 import argparse
-import inspect
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from fastvec.models import Doc2Vec, FastText, GloVe, Word2Vec
-from fastvec.models.base import Model
+from fastvec.auto import recipes
+from fastvec.auto.arguments import MODEL_CLASSES, arguments_of, check_settings
+from fastvec.auto.recipes import ModelName, Settings
+from fastvec.cli import options
+from fastvec.cli.options import flag_of
+from fastvec.io.paths import plain_suffix
+from fastvec.models import exporting
 
 
 class Option(NamedTuple):
@@ -17,15 +20,7 @@ class Option(NamedTuple):
     help: str
 
 
-MODEL_CLASSES: dict[str, type[Model]] = {
-    "word2vec": Word2Vec,
-    "glove": GloVe,
-    "fasttext": FastText,
-    "doc2vec": Doc2Vec,
-}
-#: The commands' defaults for word2vec and fastText, which are faster than gensim's and score higher.
-RECIPE = {"sg": 1, "alpha": 0.05, "sample": 1e-4}
-RECIPE_MODELS = ("word2vec", "fasttext")
+CHOSEN = "chosen"
 METAVARS: dict[type, str] = {int: "N", float: "X"}
 
 OPTIONS = {
@@ -44,6 +39,7 @@ OPTIONS = {
     "ns_exponent": Option(float, "noise words are drawn by their count to this power"),
     "cbow_mean": Option(int, "1 to average CBOW's context, 0 to sum it"),
     "shrink_windows": Option(int, "1 to draw each window's radius, 0 to use the full window"),
+    "refine": Option(int, "1 to give the vectors final touches, which improve their similarities"),
     "min_n": Option(int, "characters in the shortest n-gram"),
     "max_n": Option(int, "characters in the longest n-gram"),
     "bucket": Option(int, "rows that n-grams are hashed into"),
@@ -61,23 +57,18 @@ OPTIONS = {
 }
 
 
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def _defaults(model: str) -> dict[str, object]:
+def _defaults(model: ModelName) -> dict[str, object]:
     """Give the settings that a model has, with the values that the commands use unless told otherwise."""
-    parameters = inspect.signature(MODEL_CLASSES[model]).parameters
-    defaults = {name: parameter.default for name, parameter in parameters.items() if name in OPTIONS}
-    return defaults | RECIPE if model in RECIPE_MODELS else defaults
+    defaults = {name: value for name, value in arguments_of(model).items() if name in OPTIONS}
+    return defaults | dict.fromkeys(recipes.chosen_names(model), CHOSEN)
 
 
-def _describe_defaults(name: str, defaults: dict[str, dict[str, object]]) -> str:
+def _describe_defaults(name: str, defaults: dict[ModelName, dict[str, object]]) -> str:
     """Say which models have a setting and with what default, as in " (word2vec, fasttext: 5; glove: 10)"."""
     models_by_value: dict[object, list[str]] = {}
     for model, values in defaults.items():
         if name in values:
-            value = None if values[name] is None else OPTIONS[name].parse(values[name])
+            value = values[name] if values[name] in (None, CHOSEN) else OPTIONS[name].parse(values[name])
             models_by_value.setdefault(value, []).append(model)
 
     parts = []
@@ -89,11 +80,16 @@ def _describe_defaults(name: str, defaults: dict[str, dict[str, object]]) -> str
     return f" ({'; '.join(parts)})"
 
 
-def add_arguments(parser: argparse.ArgumentParser, models: Sequence[str]) -> None:
+def add_arguments(parser: argparse.ArgumentParser, models: Sequence[ModelName]) -> None:
     """Add --model, with a choice of `models`, and an option for each setting that one of them has."""
-    group = parser.add_argument_group("the model")
+    group = parser.add_argument_group(
+        "the model", "A setting marked as chosen follows from the corpus, unless it is given."
+    )
     group.add_argument(
         "--model", choices=models, default="word2vec", help="what to train (default: word2vec)"
+    )
+    group.add_argument(
+        "--effort", choices=recipes.BUDGETS, default="normal", help="how much time to spend (default: normal)"
     )
     parser.set_defaults(**dict.fromkeys(OPTIONS))
     defaults = {model: _defaults(model) for model in models}
@@ -101,28 +97,36 @@ def add_arguments(parser: argparse.ArgumentParser, models: Sequence[str]) -> Non
         if not any(name in values for values in defaults.values()):
             continue
         if option.parse is bool:
-            group.add_argument(_flag(name), action="store_true", default=None, help=option.help)
+            group.add_argument(flag_of(name), action="store_true", default=None, help=option.help)
         else:
             text = option.help + _describe_defaults(name, defaults)
-            group.add_argument(_flag(name), type=option.parse, metavar=METAVARS.get(option.parse), help=text)
+            group.add_argument(
+                flag_of(name), type=option.parse, metavar=METAVARS.get(option.parse), help=text
+            )
 
 
-def model_maker(arguments: argparse.Namespace) -> Callable[..., Model]:
-    """Give the chosen model's class with its settings filled in. A call takes the class's other arguments."""
+def given_settings(arguments: argparse.Namespace) -> Settings:
+    """Give the model's settings that the user named, and refuse any that it lacks or would refuse."""
     given = {name: value for name, value in vars(arguments).items() if name in OPTIONS and value is not None}
     if arguments.model == "glove":
         given.pop("deterministic", None)  # It always is.
-    applicable = _defaults(arguments.model)
-    for name in given:
-        if name not in applicable:
-            raise ValueError(f"{_flag(name)} does not apply to --model {arguments.model}")
+    for name in given.keys() - _defaults(arguments.model).keys():
+        raise ValueError(f"{flag_of(name)} does not apply to --model {arguments.model}")
+    given |= {"workers": arguments.workers, "temp_dir": arguments.temp_dir}
+    check_settings(arguments.model, given)
+    return given
 
-    settings = RECIPE | given if arguments.model in RECIPE_MODELS else given
-    model_class: Callable[..., Model] = MODEL_CLASSES[arguments.model]
-    return partial(
-        model_class,
-        workers=arguments.workers,
-        temp_dir=arguments.temp_dir,
-        progress=False if arguments.quiet else None,
-        **settings,
-    )
+
+def as_words(settings: Settings) -> list[str]:
+    """Write a model's settings as the words of a command."""
+    values = {name: value for name, value in settings.items() if name in OPTIONS}
+    numbers = {name: int(value) for name, value in values.items() if isinstance(value, bool)}
+    numbers.pop("deterministic", None)
+    return options.as_words(values | numbers)
+
+
+def output_format(arguments: argparse.Namespace) -> str:
+    """Say in which format the trained model is to be written."""
+    if arguments.format is None and arguments.model == "glove" and plain_suffix(arguments.output) == ".txt":
+        return "glove"  # As Stanford's program writes it.
+    return exporting.choose_format(MODEL_CLASSES[arguments.model], arguments.output, arguments.format)

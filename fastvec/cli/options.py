@@ -1,6 +1,7 @@
 """Options and kinds of value that several commands have."""
 
 import argparse
+from collections.abc import Mapping
 
 #: A parser, or a group of its options.
 type OptionGroup = argparse.ArgumentParser | argparse._ArgumentGroup
@@ -32,3 +33,17 @@ def add_decoding(group: OptionGroup) -> None:
     group.add_argument(
         "--errors", default="strict", help="what to do with bad bytes: strict, replace or ignore"
     )
+
+
+def flag_of(name: str) -> str:
+    """Give the option for an argument of this name."""
+    return "--" + name.replace("_", "-")
+
+
+def as_words(values: Mapping[str, object]) -> list[str]:
+    """Write arguments as the words of a command. True stands for an option alone, and None for none."""
+    words = []
+    for name, value in values.items():
+        if value is not None:
+            words += [flag_of(name)] if value is True else [flag_of(name), str(value)]
+    return words

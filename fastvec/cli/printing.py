@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import sys
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,11 +15,6 @@ DEFAULT_DECIMALS = 4
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     """Add --json."""
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
-
-
-def note(message: str) -> None:
-    """Tell the user something that is not part of the result."""
-    print(printable(message), file=sys.stderr)
 
 
 def _as_json(value: object) -> object:

@@ -4,10 +4,12 @@ import argparse
 import time
 from functools import partial
 
-from fastvec.cli import corpus_options, model_options, options, printing, vector_options
+from fastvec.auto.arguments import MODEL_CLASSES
+from fastvec.auto.training import Trainer
+from fastvec.cli import corpus_options, model_options, options, vector_options
 from fastvec.cli.files import Files
+from fastvec.core.display import note
 from fastvec.explore import Watch
-from fastvec.io.paths import plain_suffix
 from fastvec.io.writing import is_stream
 from fastvec.models import exporting
 from fastvec.models.base import Model
@@ -25,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also save the counts of words under --min-count, for later updates of the vocabulary; "
         "anyone with the file can then test whether a word was in the text",
     )
-    model_options.add_arguments(parser, list(model_options.MODEL_CLASSES))
+    model_options.add_arguments(parser, list(MODEL_CLASSES))
     add = parser.add_argument_group("long runs").add_argument
     add("--checkpoint", metavar="FILE", help="save the run here after each epoch")
     add("--checkpoint-seconds", type=float, metavar="X", help="save it this often instead")
@@ -94,13 +96,6 @@ def files(arguments: argparse.Namespace) -> Files:
     return Files(inputs, outputs)
 
 
-def _output_format(arguments: argparse.Namespace) -> str:
-    if arguments.format is None and arguments.model == "glove" and plain_suffix(arguments.output) == ".txt":
-        return "glove"  # As Stanford's program writes it.
-    model_class = model_options.MODEL_CLASSES[arguments.model]
-    return exporting.choose_format(model_class, arguments.output, arguments.format)
-
-
 def _refuse_contradictions(arguments: argparse.Namespace, format: str) -> None:
     if _keeps_best(arguments) and not arguments.evaluate:
         raise ValueError("--keep-best and --patience need a score: pass --evaluate SET")
@@ -152,20 +147,17 @@ def describe_speed(model: Model, seconds: float) -> str:
 def _report(arguments: argparse.Namespace, model: Model, seconds: float) -> None:
     if arguments.init:
         coverage = model.init_coverage
-        printing.note(
-            f"--init covered {coverage['words']:.1%} of the words, {coverage['tokens']:.1%} of the tokens"
-        )
+        note(f"--init covered {coverage['words']:.1%} of the words, {coverage['tokens']:.1%} of the tokens")
     if model.score_history:
-        printing.note("Scores by epoch: " + " ".join(f"{score:.4f}" for score in model.score_history))
-    printing.note(f"Wrote {arguments.output}: {describe_speed(model, seconds)}")
+        note("Scores by epoch: " + " ".join(f"{score:.4f}" for score in model.score_history))
+    note(f"Wrote {arguments.output}: {describe_speed(model, seconds)}")
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Check all that can be checked, then read the corpus, train and write the result."""
     cluster = cluster_for(arguments.distributed)
-    make_model = model_options.model_maker(arguments)
-    make_model()  # An empty model refuses wrong settings.
-    format = _output_format(arguments)
+    settings = model_options.given_settings(arguments)
+    format = model_options.output_format(arguments)
     _refuse_contradictions(arguments, format)
     callbacks = [
         _CheckOutput(arguments.output, format, cluster),
@@ -174,18 +166,21 @@ def run(arguments: argparse.Namespace) -> None:
     freeze = corpus_options.words_if_named(arguments.freeze, arguments.encoding)
     spare_folders = files(arguments).spare_folders(arguments.output)
 
+    settings |= {
+        "callbacks": callbacks,
+        "init": arguments.init,
+        "freeze": freeze,
+        "checkpoint": arguments.checkpoint,
+        "checkpoint_seconds": arguments.checkpoint_seconds,
+        "resume": arguments.resume,
+        "distributed": arguments.distributed,
+    }
+
     started = time.perf_counter()
-    model = make_model(
-        # A document is a line or a row, so that its number means something to the user.
-        corpus_options.read_corpus(arguments, documents=arguments.model == "doc2vec", cluster=cluster),
-        callbacks=callbacks,
-        init=arguments.init,
-        freeze=freeze,
-        checkpoint=arguments.checkpoint,
-        checkpoint_seconds=arguments.checkpoint_seconds,
-        resume=arguments.resume,
-        distributed=arguments.distributed,
-    )
+    # A document is a line or a row, so that its number means something to the user.
+    corpus = corpus_options.read_corpus(arguments, documents=arguments.model == "doc2vec", cluster=cluster)
+    progress = False if arguments.quiet else None
+    model = Trainer(corpus, arguments.effort, arguments.model, progress, settings).train()
     seconds = time.perf_counter() - started
 
     cluster.broadcast(

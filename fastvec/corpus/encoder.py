@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastvec.core.arrays import Ids, Longs, make_room
+from fastvec.core.display import ReadingBar
 from fastvec.core.threads import ordered_map
 from fastvec.corpus.blocks import Spellings, TokenBlock
 from fastvec.corpus.spill import Spill
@@ -157,7 +158,9 @@ def encode(blocks: Iterable[TokenBlock], workers: int, temp_dir: FilePath | None
     """Number and count the tokens of `blocks`. Ids that outgrow memory go to a file in `temp_dir`."""
     with closing(Spill(np.int32, temp_dir)) as ids, closing(Spill(np.int64, temp_dir)) as offsets:
         encoder = _Encoder(ids, offsets)
-        with closing(ordered_map(encoder.number, blocks, min(workers, MOST_THREADS))) as numbered_blocks:
+        numbered_blocks = ordered_map(encoder.number, blocks, min(workers, MOST_THREADS))
+        with closing(numbered_blocks), closing(ReadingBar()) as bar:
             for block in numbered_blocks:
+                bar.add(len(block.ids))
                 encoder.merge(block)
         return encoder.finish()

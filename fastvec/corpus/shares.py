@@ -129,6 +129,8 @@ class _EveryNth:
 class Share(Corpus):
     """One process's share, already read, which is therefore not divided again."""
 
+    _parts = 1
+
     def __init__(
         self,
         source: Source,
@@ -139,6 +141,12 @@ class Share(Corpus):
         temp_dir: FilePath | None = None,
     ) -> None:
         super().__init__(share_of(source, part, parts), workers=workers, temp_dir=temp_dir)
+        self._parts = parts
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether other processes have the rest."""
+        return self._parts > 1
 
 
 def share_of(source: Source, part: int, parts: int) -> Source:

@@ -1,6 +1,7 @@
 """A map of words, and the loss curve."""
 
 from collections.abc import Hashable, Iterable
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from fastvec.explore.figures import BLUE, PICTURE_SUFFIXES, check_picture, drawing
@@ -8,6 +9,7 @@ from fastvec.explore.map_picture import draw_map
 from fastvec.explore.maps import describe_training, make_map
 from fastvec.explore.page import write_page
 from fastvec.io.paths import FilePath, plain_suffix
+from fastvec.models import Word2Vec
 from fastvec.models.base import Model
 from fastvec.vectors import KeyedVectors
 
@@ -18,6 +20,10 @@ MAP_SUFFIXES = (*PICTURE_SUFFIXES, ".html")
 DEFAULT_MAP_WORDS = 300
 #: With more epochs than this, a marker on each would hide the curve.
 MAX_MARKED_EPOCHS = 50
+WHY_LOSS_RISES = (
+    "The loss is measured while training, and a high learning rate fits the passage that is being read.\n"
+    "So the loss can rise as the rate falls, although the vectors improve."
+)
 
 
 def plot_words(
@@ -117,4 +123,6 @@ def plot_loss(model: Model, path: FilePath | None = None) -> "Figure":
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
+        if isinstance(model, Word2Vec) and any(later > earlier for earlier, later in pairwise(losses)):
+            figure.supxlabel(WHY_LOSS_RISES, fontsize="small")
     return figure

@@ -1,30 +1,21 @@
 """Tells people how training is going: a bar where one is watching, and the log."""
 
 import logging
-import sys
 import time
 from typing import TYPE_CHECKING, NoReturn
+
+from fastvec.core.display import BAR_DELAY_SECONDS, duration_listener, new_bar, someone_is_watching
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
 logger = logging.getLogger("fastvec.training")
 
-# Runs shorter than this show no bar.
-BAR_DELAY_SECONDS = 0.5
+# The speed of this much training is steady enough to tell how long all will take.
+ESTIMATE_AFTER_SECONDS = 1.0
 LOG_EVERY_SECONDS = 10.0
+LOGGED_EPOCHS = 10
 BAR_FORMAT = "{percentage:3.0f}%|{bar}| {desc}, {remaining} left"
-
-
-def someone_is_watching() -> bool:
-    """Whether this runs in a notebook, or with its messages going to a terminal."""
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-
-
-def _new_bar(delay: float) -> "tqdm[NoReturn]":
-    from tqdm import tqdm
-
-    return tqdm(total=1.0, bar_format=BAR_FORMAT, delay=delay, smoothing=0)
 
 
 class Progress:
@@ -54,12 +45,13 @@ class Progress:
         self._done_before = 0.0
         self._read_before = 0
         self._bar: tqdm[NoReturn] | None = None
+        self._duration_listener = duration_listener.get()
         if self._silent:
             return
         if bar:
-            self._bar = _new_bar(delay=0)
+            self._bar = new_bar(BAR_FORMAT, total=1.0, delay=0, stays=True)
         elif bar is None and someone_is_watching():
-            self._bar = _new_bar(BAR_DELAY_SECONDS)
+            self._bar = new_bar(BAR_FORMAT, total=1.0, delay=BAR_DELAY_SECONDS, stays=True)
 
     def update(self, epoch: int, fraction: float, read: int, loss: float, epoch_ended: bool = False) -> None:
         """Report that `fraction` of this epoch is done, and that `read` units were read since the start."""
@@ -72,11 +64,19 @@ class Progress:
             self._read_before = read
 
         now = time.perf_counter()
-        log_is_due = epoch_ended or now - self._last_logged > LOG_EVERY_SECONDS
+        elapsed = max(now - self._started, 1e-9)
+        seconds_left = elapsed * (1 - done) / max(done - self._done_before, 1e-9)
+        is_steady = elapsed > ESTIMATE_AFTER_SECONDS and done > self._done_before
+        if self._duration_listener is not None and self._bar is None and is_steady:  # A bar says it anyway.
+            self._duration_listener(elapsed + seconds_left)
+            self._duration_listener = None
+
+        # Many short epochs would flood the log.
+        is_milestone = epoch_ended and (epoch < LOGGED_EPOCHS or epoch == self._epochs - 1)
+        log_is_due = is_milestone or now - self._last_logged > LOG_EVERY_SECONDS
         logs = log_is_due and logger.isEnabledFor(logging.INFO)
         if self._bar is None and not logs:
             return
-        elapsed = max(now - self._started, 1e-9)
         speed = (read - self._read_before) / elapsed
         text = f"epoch {epoch + 1}/{self._epochs}, {speed:,.0f} {self._unit}/s, loss {loss:.4f}"
         if self._bar is not None:
@@ -84,7 +84,6 @@ class Progress:
             self._bar.update(done - self._bar.n)
         if logs:
             self._last_logged = now
-            seconds_left = elapsed * (1 - done) / max(done - self._done_before, 1e-9)
             logger.info("%.0f%%: %s, %.0f s left", 100 * done, text, seconds_left)
 
     def close(self) -> None:

@@ -24,6 +24,7 @@ type Correlation = tuple[float, float]
 
 # Enough to get past a question's own words and their spellings in other cases.
 CANDIDATES = 8
+WHOLE = slice(None)
 
 
 class Score(NamedTuple):
@@ -140,10 +141,15 @@ def _outcomes(lexicon: Lexicon, questions: list[Question], multiply: bool) -> di
 
 
 def score_analogies(
-    lexicon: Lexicon, path: FilePath, encoding: str, multiply: bool = False, unknown_are_wrong: bool = False
+    lexicon: Lexicon,
+    path: FilePath,
+    encoding: str,
+    multiply: bool = False,
+    unknown_are_wrong: bool = False,
+    part: slice = WHOLE,
 ) -> tuple[float, list[Section]]:
     """Return the accuracy on a file of analogies, and each section's outcomes, the last being the total."""
-    sections = [(name, list(map(tuple, found))) for name, found in read_analogies(path, encoding)]
+    sections = [(name, list(map(tuple, found[part]))) for name, found in read_analogies(path, encoding)]
     questions = [question for _, found in sections for question in found]
     outcomes = _outcomes(lexicon, questions, multiply)
     # gensim reports the questions in capitals.
@@ -165,13 +171,18 @@ def score_analogies(
 
 
 def score_pairs(
-    lexicon: Lexicon, path: FilePath, encoding: str, delimiter: str = "\t", unknown_are_zero: bool = False
+    lexicon: Lexicon,
+    path: FilePath,
+    encoding: str,
+    delimiter: str = "\t",
+    unknown_are_zero: bool = False,
+    part: slice = WHOLE,
 ) -> tuple[Correlation, Correlation, float]:
     """Return Pearson's and Spearman's correlation with the ratings, and the percentage of unknown pairs."""
     from scipy import stats
 
-    pairs = read_pairs(path, delimiter, encoding, lexicon.exact_rows)
-    rows = np.array([[lexicon.row_of(one), lexicon.row_of(other)] for one, other, _ in pairs])
+    pairs = read_pairs(path, delimiter, encoding, lexicon.exact_rows)[part]
+    rows = np.array([[lexicon.row_of(one), lexicon.row_of(other)] for one, other, _ in pairs]).reshape(-1, 2)
     known = (rows >= 0).all(axis=1)
     if known.sum() < 2:
         raise ValueError(f"only {known.sum()} of the {len(pairs):,} pairs in {os.fspath(path)} have vectors")
@@ -186,15 +197,15 @@ def score_pairs(
     return pearson, spearman, 100 * float(np.mean(~known))
 
 
-def score_set(lexicon: Lexicon, path: FilePath, encoding: str) -> Score:
+def score_set(lexicon: Lexicon, path: FilePath, encoding: str, part: slice = WHOLE) -> Score:
     """Give one figure for a file of either kind."""
     name = os.path.basename(path)
     if not has_analogies(path, encoding):
-        _, (spearman, _), percent_unknown = score_pairs(lexicon, path, encoding)
+        _, (spearman, _), percent_unknown = score_pairs(lexicon, path, encoding, part=part)
         return Score(name, "spearman", float(spearman), 1 - percent_unknown / 100)
-    accuracy, sections = score_analogies(lexicon, path, encoding)
+    accuracy, sections = score_analogies(lexicon, path, encoding, part=part)
     asked = len(sections[-1]["correct"]) + len(sections[-1]["incorrect"])
-    total = sum(len(questions) for _, questions in read_analogies(path, encoding))
+    total = sum(len(questions[part]) for _, questions in read_analogies(path, encoding))
     if not asked:
         raise ValueError(
             f"none of the {total:,} questions in {os.fspath(path)} has vectors for all its words"

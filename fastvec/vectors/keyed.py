@@ -942,6 +942,7 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
         restrict_vocab: int | None = 300000,
         case_insensitive: bool = True,
         encoding: str = "utf-8",
+        part: slice = evaluation.WHOLE,
     ) -> Score:
         """Score the vectors on a file of analogies or of rated word pairs.
 
@@ -955,6 +956,8 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
             Take a key in another case for a word that is no key as it is written.
         encoding : str
             The file's encoding.
+        part : slice
+            Use only these of the pairs, or of each section's questions. `slice(0, None, 2)` is every other.
 
         Returns
         -------
@@ -966,7 +969,7 @@ class KeyedVectors(Saveable, GensimVectorNames, kind="KeyedVectors"):
         ValueError
             If the file is no evaluation set, or the vectors cover too little of it to give a score.
         """
-        return evaluation.score_set(self._lexicon(restrict_vocab, case_insensitive), path, encoding)
+        return evaluation.score_set(self._lexicon(restrict_vocab, case_insensitive), path, encoding, part)
 
     def evaluate_word_analogies(
         self,

@@ -42,10 +42,26 @@ def test_analogy(run, options):
 def test_evaluate(run, write):
     write(": royal\nman king woman queen\nman king cow emu\n", "sets/a.txt")
     folder = write("man\tking\t9\nking\tqueen\t5\nman\twoman\t1\n", "sets/b.tsv").parent
-    assert [list(row.values()) for row in run("evaluate", folder, "--json")] == [
+    assert [list(row.values())[:4] for row in run("evaluate", folder, "--json")] == [
         ["a.txt", "accuracy", 1, 0.5],
         ["b.tsv", "spearman", 1, 1],
     ]
+
+
+def test_evaluate_several_models(run, write, tmp_path, capsys):
+    write("man\tking\t9\nking\tqueen\t5\nman\twoman\t1\n", "sets/a.tsv")
+    sets = write("man\tking\t1\nking\tqueen\t5\nman\twoman\t9\nman\temu\t2\n", "sets/b.tsv").parent
+    run("convert", "-o", other := tmp_path / "other.bin")
+    assert [
+        (row["set"], row["score"], row["coverage"]) for row in run("evaluate", other, sets, "--json")
+    ] == [
+        ("a.tsv", 1, 1),
+        ("b.tsv", -1, 0.75),
+    ] * 2
+    table = run("evaluate", other, sets)
+    assert table == run("evaluate", other, "--sets", sets)
+    assert table.splitlines()[0].split()[-1] == str(other)
+    assert table.splitlines()[-1].split() == ["mean", *["0.0000", "(88%)"] * 2]
 
 
 @pytest.mark.parametrize("name", ["v.bin", "v.vec.gz", "v.fastvec"])

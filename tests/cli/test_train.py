@@ -5,9 +5,9 @@ import gensim
 import numpy as np
 import pytest
 
-from fastvec import GloVe, Word2Vec
+import fastvec
+from fastvec import Word2Vec
 from fastvec.cli import main
-from fastvec.cli.model_options import RECIPE
 from tests.samples import as_text, topic_sentences
 
 
@@ -21,14 +21,14 @@ def test_writes_what_python_would_train(corpus, tmp_path, name):
     output = str(tmp_path / name)
     assert main(["train", corpus, "-o", output, "--vector-size", "9", "--workers", "1", "--sample", "0"]) == 0
     written = gensim.models.KeyedVectors.load_word2vec_format(output, binary=".bin" in name)
-    expected = Word2Vec(corpus_file=corpus, vector_size=9, workers=1, **RECIPE | {"sample": 0}).wv
+    expected = fastvec.train(corpus, vector_size=9, workers=1, sample=0).wv
     assert np.array_equal(written.vectors, expected.vectors)
 
 
 def test_glove_writes_stanfords_text(corpus, tmp_path):
     output = str(tmp_path / "v.txt")
     assert main(["train", corpus, "-o", output, "--model", "glove", "--x-max", "3"]) == 0
-    expected = GloVe(corpus_file=corpus, x_max=3).wv.vectors
+    expected = fastvec.train(corpus, model="glove", x_max=3).wv.vectors
     assert np.array_equal(np.loadtxt(output, np.float32, usecols=range(1, 101)), expected)
 
 
@@ -66,7 +66,7 @@ def test_counts_of_rare_words_are_saved_only_on_request(write, tmp_path, kept):
 
 def test_batch_job_logs_each_epoch(corpus, tmp_path):
     command = [sys.executable, "-m", "fastvec", "train", corpus, "-o", tmp_path / "v.txt"]
-    assert "epoch 5/5" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "epoch 5/" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
 
 def test_demo_finds_sensible_neighbours(capsys):

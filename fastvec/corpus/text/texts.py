@@ -44,7 +44,7 @@ def single_column(source: object, column: str | None = None) -> Iterable[object]
             if column is None:
                 raise TypeError(f'pass one column of this table, as in frame["text"]. It has {listed}')
             raise missing_column("the table", column, listed)
-        return np.asarray(source[column], object)  # type: ignore[index]
+        return np.asarray(source[column], "O")  # type: ignore[index]
     if column is not None:
         raise TypeError(f"column= is for files and tables. Pass the texts, such as data[{column!r}]")
     if isinstance(source, Mapping):
