@@ -239,8 +239,8 @@ class Word2Vec(StepwiseModel, kind="Word2Vec"):
         refine: bool = False,
     ) -> None:
         self._refine = bool(flag("refine", refine))
-        if refine and freeze:
-            raise ValueError("refine=True moves every word's vector, so it does not go with freeze=")
+        if refine and (freeze or init is not None):
+            raise ValueError("refine=True would move the other words away from those of init= or freeze=")
         self.vector_size = vector_size
         self.window = window
         self.shrink_windows = shrink_windows
