@@ -16,15 +16,22 @@ def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="plain text, a sentence on each line (default: generated)")
     parser.addoption("--prose", type=Path, help="text as people write it (default: the corpus)")
     parser.addoption("--evaluation", type=Path, help="folder with questions-words.txt and *.tsv word pairs")
+    parser.addoption("--tasks", type=Path, help="folder with cooking.train.xz and cooking.test.xz")
     parser.addoption("--stanford", type=Path, help="folder with the built programs of Stanford's GloVe")
     parser.addoption("--glove-epochs", type=int, default=15, help="epochs beside Stanford's programs")
     parser.addoption("--threads", type=int, default=2, help="threads for every contestant")
+    parser.addoption("--epochs", type=int, default=5, help="epochs in test_speed.py")
     parser.addoption("--rounds", type=int, default=3, help="rounds for fastvec; slow peers run once")
 
 
 @pytest.fixture(scope="session")
 def threads(pytestconfig):
     return pytestconfig.getoption("threads")
+
+
+@pytest.fixture(scope="session")
+def epochs(pytestconfig):
+    return pytestconfig.getoption("epochs")
 
 
 @pytest.fixture(scope="session")

@@ -3,21 +3,26 @@
 Scores are out of 100. Vectors are anything with `index_to_key` and `vectors`, the commonest key first.
 """
 
+import lzma
+import re
 from collections import defaultdict
 from functools import cache
 from itertools import batched
 
 import numpy as np
 from scipy.stats import spearmanr
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
 ANALOGY_WORDS = 30_000
+# A set of which fewer pairs are known gives no score.
+FEWEST_PAIRS = 20
 SPLITS = 5
 RECOMMENDATIONS = 10
 # The weight of an item in a user's history, relative to the next one.
 DECAY = 0.6
+LABEL = "__label__"
 
 
 @cache
@@ -46,6 +51,8 @@ def pairs_score(vectors, path):
     """Spearman's correlation between cosines and ratings, over the pairs whose words are known."""
     rows = numbered(vectors.index_to_key)
     known = [line for line in fields_of(path) if line[0] in rows and line[1] in rows]
+    if len(known) < FEWEST_PAIRS:
+        return np.nan
     left, right = (normalize(vectors.vectors[[rows[line[side]] for line in known]]) for side in (0, 1))
     return 100 * spearmanr((left * right).sum(axis=1), [float(line[2]) for line in known]).statistic
 
@@ -54,7 +61,7 @@ def word_scores(vectors, folder):
     """The score on each set of a folder, and their mean under "score"."""
     scores = {path.stem: pairs_score(vectors, path) for path in sorted(folder.glob("*.tsv"))}
     scores["analogy"] = analogy_score(vectors, folder / "questions-words.txt")
-    return scores | {"score": np.mean(list(scores.values()))}
+    return scores | {"score": np.nanmean(list(scores.values()))}
 
 
 def mean_score(vectors, folder):
@@ -95,3 +102,26 @@ def hit_rate(model, histories):
             if history[-1] in rows:
                 hits += np.count_nonzero(appeal >= appeal[rows[history[-1]]]) <= RECOMMENDATIONS
     return 100 * hits / len(histories)
+
+
+def tagged_texts(path):
+    """The labels and the lower-cased words of each line of a compressed file in fastText's format."""
+    with lzma.open(path, "rt", encoding="utf-8") as file:
+        lines = [line.split() for line in file]
+    labels = [[word for word in line if word.startswith(LABEL)] for line in lines]
+    texts = [" ".join(word for word in line if not word.startswith(LABEL)) for line in lines]
+    return labels, [re.findall(r"\w+", text.lower()) for text in texts]
+
+
+def tagging_score(vectors, training, test):
+    """Precision at 1 of a linear classifier on each text's mean unit vector. Takes two `tagged_texts`."""
+    rows = numbered(vectors.index_to_key)
+    unit = normalize(vectors.vectors)
+
+    def means(texts):
+        return normalize([unit[[rows[word] for word in text if word in rows]].sum(axis=0) for text in texts])
+
+    binarizer = MultiLabelBinarizer()
+    classifier = Ridge(alpha=0.1).fit(means(training[1]), binarizer.fit_transform(training[0]))
+    best = binarizer.classes_[classifier.predict(means(test[1])).argmax(axis=1)]
+    return 100 * np.mean([label in labels for label, labels in zip(best, test[0], strict=True)])

@@ -1,7 +1,6 @@
 """From the call to usable vectors, beside both of gensim's modes."""
 
 from functools import partial
-from itertools import accumulate
 
 import gensim
 import numpy as np
@@ -14,8 +13,7 @@ from fastvec.cli import main
 from tests.samples import community_walks, purity
 
 OBJECTIVES = {name: CASES[name].settings for name in ("sg", "cbow", "sg-hs", "cbow-hs")}
-HARSH = {"window": 20, "sample": 0, "alpha": 0.1}
-HARSH_TOKENS = 3_000_000
+WALK_TOKENS = 3_000_000
 LIBRARIES = {"fastvec": fastvec.models, "gensim": gensim.models}
 
 
@@ -77,21 +75,12 @@ def test_instruction_sets(race, request, corpus_file, threads, name):
 
 @pytest.mark.parametrize("contestant", LIBRARIES)
 @pytest.mark.parametrize("case", OBJECTIVES)
-def test_harsh_settings(race, sentences, threads, case, contestant):
-    kept = sum(total <= HARSH_TOKENS for total in accumulate(map(len, sentences)))
-    del sentences[kept:]
-    settings = {"workers": threads, **HARSH, **OBJECTIVES[case]}
-    race(f"harsh {case}", contestant, lambda: LIBRARIES[contestant].Word2Vec(sentences, **settings), rounds=1)
-
-
-@pytest.mark.parametrize("contestant", LIBRARIES)
-@pytest.mark.parametrize("case", OBJECTIVES)
 @pytest.mark.parametrize(
     ("communities", "members", "inside", "outside"), [(2, 17, 0.3, 0.06), (10, 50, 0.16, 0.016)]
 )
 def test_graph_walks(race, threads, communities, members, inside, outside, case, contestant):
     walks = community_walks(
-        communities, members, inside, outside, walks=HARSH_TOKENS // 40, length=40
+        communities, members, inside, outside, walks=WALK_TOKENS // 40, length=40
     ).tolist()
     race(
         f"{communities * members} nodes {case}",

@@ -21,7 +21,7 @@ from fastvec.vectors.refining import refined
 class RefinedWeights(WordWeights):
     """Training changes `inputs`, which has a row for each of `keys`. `wv.vectors` is computed from that.
 
-    A vector that a user sets becomes its word's input, and is marked in `is_given`, so that it is not refined.
+    A vector that a user sets becomes its word's input. `is_given` marks it, so that it is not refined.
     """
 
     def __init__(self, wv: KeyedVectors, output_size: int, objectives: tuple[str, ...]) -> None:
