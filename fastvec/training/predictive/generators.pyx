@@ -123,8 +123,8 @@ cdef class SkipGram(WindowGenerator):
 cdef class CentrePredictor(WindowGenerator):
     """The base of the architectures with one example for each centre, which predicts that centre.
 
-    Neighbours have nearly the same inputs, so noise that they shared would not average out. A minibatch
-    therefore takes one centre from each passage.
+    Neighbours have nearly the same inputs, so noise that they shared would hardly average out. Where there
+    are several passages, a minibatch therefore takes one centre from each.
     """
 
     def __init__(self, WordInputs words, Windows windows, most_inputs):

@@ -166,7 +166,7 @@ cdef class Learner:
         self.windows.stream = mix(self.windows.stream + 1)
         self.sentences.load(stream, start, stop)
         cdef double slope = (final_alpha - alpha) / max(self.sentences.kept, 1)
-        cdef bint mixes_passages = self.objective.shares_targets and self.generator.pools
+        cdef bint mixes_passages = self.passages > 1 and self.generator.pools
         cdef int neighbours = 1 if mixes_passages else self.minibatch.most_examples
         cdef Passage passages[MOST_PASSAGES]
         cdef Centres centres[MOST_PASSAGES]

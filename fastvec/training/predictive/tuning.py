@@ -46,6 +46,8 @@ FULL_MINIBATCH_ALPHA = 0.05
 # strong enough for noise to be what limits it. So its weight times the learning rate stays under this.
 NOISE_BUDGET = 0.075
 MOST_NOISE_WEIGHT = 3.0
+# A run that can bear this weight can also bear neighbours sharing their noise, which is faster.
+MILD_NOISE_WEIGHT = 2.0
 # Those rates suit a context, a commonest word and a run like these.
 USUAL_CONTEXT_SIZE = 10
 USUAL_COMMONEST_SHARE = 0.035
@@ -106,7 +108,7 @@ def minibatch_limits(alpha: float, noise_weight: float) -> MinibatchLimits:
         examples=max(int(MOST_EXAMPLES * scale), 1),
         words=max(int(MOST_WORDS * scale), 1),
         noise_weight=noise_weight,
-        passages=MOST_EXAMPLES,
+        passages=1 if noise_weight >= MILD_NOISE_WEIGHT else MOST_EXAMPLES,
     )
 
 
