@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from fastvec.core.arguments import real_number
 from fastvec.corpus import Corpus
 from fastvec.corpus.counts import WordCounts
 from fastvec.corpus.shares import Share
@@ -134,7 +135,7 @@ def _predictive_settings(model: ModelName, shape: Shape, budget: _Budget, known:
     alpha = SKIP_GRAM_ALPHA if skip_gram else CBOW_ALPHA
     if known.get("hs"):
         alpha = HIERARCHICAL_ALPHA
-    alpha *= (USUAL_EPOCHS / float(str(known["epochs"]))) ** RATE_FALL
+    alpha *= (USUAL_EPOCHS / real_number("epochs", known["epochs"])) ** RATE_FALL
 
     settings: Settings = {
         "sg": int(skip_gram),

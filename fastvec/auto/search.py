@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 from fastvec.auto.arguments import Options, arguments_of
 from fastvec.auto.recipes import MOST_EPOCHS, Effort, Settings, rounded
 from fastvec.auto.training import Trainer
-from fastvec.core.arguments import real_number, whole_number
+from fastvec.core.arguments import LARGEST_INT64, real_number, whole_number
 from fastvec.core.display import duration_listener
 from fastvec.core.optional import optional_module
 from fastvec.corpus import Corpus, TextFiles
@@ -29,6 +29,7 @@ CHOOSING = slice(0, None, 2)
 HELD_OUT = slice(1, None, 2)
 #: Trials that are drawn at random, before the search learns from them.
 RANDOM_TRIALS = 5
+SAMPLER_SEEDS = 2**32
 #: A run of many trials cannot be checkpointed or shared among ranks.
 NOT_FOR_TUNING = ("checkpoint", "checkpoint_seconds", "resume", "distributed")
 
@@ -117,7 +118,7 @@ def _suggest(suggester: "Suggester", name: str, start: object) -> object:
     """Draw one setting. Its range takes in `start`, the value that the rule chose."""
 
     def between(low: float, high: float, log: bool = True) -> float:
-        first = float(str(start)) or low
+        first = real_number(name, start) or low
         return rounded(suggester.suggest_float(name, min(low, first), max(high, first), log=log))
 
     match name:
@@ -128,7 +129,7 @@ def _suggest(suggester: "Suggester", name: str, start: object) -> object:
         case "window" | "negative":
             return suggester.suggest_int(name, 2, 20, log=True)
         case "epochs":
-            epochs = int(str(start))
+            epochs = whole_number(name, start, 1)
             return suggester.suggest_int(name, max(epochs // 3, 1), min(3 * epochs, MOST_EPOCHS), log=True)
         case "alpha":
             return between(0.01, 0.15)
@@ -232,7 +233,8 @@ class Search:
     def _try_settings(self, trainer: Trainer) -> None:
         deadline = monotonic() + self._seconds
         start = _starting_point(trainer)
-        with _new_study(seed=int(str(trainer.given.get("seed") or 1)) % 2**32) as study:
+        seed = whole_number("seed", trainer.given.get("seed") or 1, 0, LARGEST_INT64)
+        with _new_study(seed % SAMPLER_SEEDS) as study:
             study.enqueue_trial(start)
             most_trials = self._most_trials if start else 1
             while not self._trials or (monotonic() < deadline and len(self._trials) < most_trials):

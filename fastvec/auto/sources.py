@@ -1,13 +1,13 @@
 """Turning whatever a user has into a corpus: files, texts, tables, tokens or documents."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from itertools import chain, islice
 from typing import cast
 
 from fastvec.core.display import note
 from fastvec.corpus import Corpus, TextFiles
-from fastvec.corpus.documents import Documents, is_line_numbered
+from fastvec.corpus.documents import Documents, TaggedDocument, is_line_numbered
 from fastvec.corpus.inputs import checked_sentences
 from fastvec.corpus.opening import open_corpus
 from fastvec.corpus.sources import Derived
@@ -56,12 +56,13 @@ class Input:
         return "documents" if hasattr(first, "words") and hasattr(first, "tags") else "tokens"
 
     def _first_item(self) -> object:
-        """Look at the first item, without taking it from an iterator."""
+        """Look at the first item, and keep it. Only a collection is sure to start afresh when read again."""
         if not isinstance(self.source, Iterable):
             raise TypeError(f"cannot train on {type(self.source).__name__}: pass paths, texts or token lists")
-        head = list(islice(self.source, 1))
-        if isinstance(self.source, Iterator):
-            self.source = chain(head, self.source)
+        items = iter(self.source)
+        head = list(islice(items, 1))
+        if not isinstance(self.source, Sized):
+            self.source = chain(head, items)
         return head[0] if head else None
 
     def read(
@@ -83,7 +84,7 @@ class Input:
         if self.kind == "texts":
             return self._read_texts(dict(options), shared, documents)
 
-        if asked := [name for name, value in options.items() if name != "tokens"]:
+        if asked := [name for name in options if name != "tokens"]:
             raise ValueError(
                 f"{asked[0]}= is for files and texts, but this input is already split into tokens"
             )
@@ -92,7 +93,8 @@ class Input:
         if self.kind == "documents" and documents:
             return _encoded(Documents, self.source, shared)
         if self.kind == "documents":
-            return _encoded(Corpus, (document.words for document in cast(Iterable, self.source)), shared)  # type: ignore[type-arg]
+            tagged = cast(Iterable[TaggedDocument], self.source)
+            return _encoded(Corpus, (document.words for document in tagged), shared)
         return _encoded(Corpus, checked_sentences(self.source), shared)
 
     def _read_texts(

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
-from types import NoneType
 from typing import Unpack, cast, overload
 
 from fastvec.auto import arguments, recipes
 from fastvec.auto.arguments import MODEL_CLASSES, Options
 from fastvec.auto.recipes import Effort, ModelName, Settings
 from fastvec.auto.sources import Input
+from fastvec.core.arguments import real_number
 from fastvec.core.display import duration_listener, note, showing_bars
 from fastvec.corpus import Corpus
 from fastvec.io.paths import FilePath
@@ -18,17 +17,18 @@ from fastvec.models.base import Model
 from fastvec.models.checkpoints import description_in
 from fastvec.training.distributed.cluster import cluster_for
 
-PLAIN = (NoneType, int, float, str)
 
-
-class _Dots:
-    def __repr__(self) -> str:
-        return "..."
+def _as_code(value: object) -> str:
+    """Write a value as Python code. Three dots stand for what has none, such as a function."""
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    return repr(value) if value is None or isinstance(value, int | float | str) else "..."
 
 
 def call_of(function: str, settings: Mapping[str, object], *first: str) -> str:
     """Write a call with these keyword arguments, as Python code."""
-    return f"{function}({', '.join([*first, *(f'{name}={value!r}' for name, value in settings.items())])})"
+    keywords = [f"{name}={_as_code(value)}" for name, value in settings.items()]
+    return f"{function}({', '.join([*first, *keywords])})"
 
 
 def describe_duration(seconds: float) -> str:
@@ -62,9 +62,7 @@ class Trainer:
         options: Mapping[str, object],
     ) -> None:
         recipes.check_effort(effort)
-        self._options = {
-            name: os.fspath(each) if isinstance(each, Path) else each for name, each in options.items()
-        }
+        self._options = options
         self._input = Input(source)
         self.model = self._find_model(model, options)
         reading, self.given = arguments.split(self.model, options)
@@ -80,9 +78,8 @@ class Trainer:
             self.corpus = self._input.read(
                 reading, self.given, self.model == "doc2vec", self._cluster, quiet=self._progress is False
             )
-            min_count = float(
-                str(self.given.get("min_count", arguments.arguments_of(self.model)["min_count"]))
-            )
+            settings = arguments.arguments_of(self.model) | self.given
+            min_count = real_number("min_count", settings["min_count"])
             self._shape = recipes.shape_of(self.corpus, min_count, self._cluster)
             self.chosen = recipes.choose(self.model, self._shape, effort, self.given)
             self._follow_checkpoint()
@@ -114,12 +111,8 @@ class Trainer:
     def call_with(self, settings: Mapping[str, object]) -> str:
         """Write the call of `train` that has the user's arguments and these settings."""
         source = self._input.source
-        path = repr(os.fspath(source)) if isinstance(source, str | os.PathLike) else "source"
-        # What cannot be written as code, such as a function, is shown as three dots.
-        shown = {
-            name: value if isinstance(value, PLAIN) else _Dots() for name, value in self._options.items()
-        }
-        return call_of("fastvec.train", {"model": self.model} | shown | dict(settings), path)
+        path = _as_code(source) if isinstance(source, str | os.PathLike) else "source"
+        return call_of("fastvec.train", {"model": self.model, **self._options, **settings}, path)
 
     def empty_model(self) -> Model:
         """Make a model with the chosen settings, which has not seen the corpus."""
@@ -135,10 +128,11 @@ class Trainer:
         call = call_of(MODEL_CLASSES[self.model].__name__, self.chosen)
         size = "" if self.corpus is None else f" on {self._shape.tokens:,} words"
         self.say(f"Training {call}{size}")
-        with duration_listener.set(
-            lambda seconds: self.say(f"That will take about {describe_duration(seconds)}")
-        ):
+        with duration_listener.set(self._say_duration):
             return self.trained(self.chosen, self._progress)
+
+    def _say_duration(self, seconds: float) -> None:
+        self.say(f"That will take about {describe_duration(seconds)}")
 
 
 @overload

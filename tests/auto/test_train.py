@@ -29,7 +29,18 @@ def path(write):
     return write(as_text(SENTENCES), "corpus.txt")
 
 
+class Stream:
+    """No iterator, and yet it does not start afresh."""
+
+    def __init__(self, path):
+        self.rest = iter(SENTENCES)
+
+    def __iter__(self):
+        return self.rest
+
+
 SOURCES = {
+    "stream": Stream,
     "str": str,
     "Path": Path,
     "list of paths": lambda path: [str(path)],
