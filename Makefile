@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN = .venv/bin
+MAKEFLAGS += --jobs=2
+# Hundreds of tests start a process, and each would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(PATH):$(abspath $(BIN))
 SOURCES = setup.py $(shell find csrc fastvec -name '*.c' -o -name '*.h' -o -name '*.pyx' -o -name '*.pxd')
 
@@ -10,7 +13,7 @@ demo: build
 
 test: lint docs test-gensim
 	$(BIN)/pytest -q --doctest-modules fastvec
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 test-gensim: .venv/dev build
 	$(BIN)/python -m tests.gensim_suite -q
@@ -27,7 +30,8 @@ docs: .venv/dev build
 	$(BIN)/mkdocs build
 
 # Needs the Debian packages that docs/development.md lists.
-test-full: .venv/fasttext test
+test-full: .venv/fasttext
+	$(MAKE) test
 	$(BIN)/pytest -q -n 2 -m full
 
 # A copy of the package, built under build/ with other compiler flags.
@@ -54,9 +58,9 @@ fuzz: .venv/dev
 	    $(abspath $(BIN))/python -m tests.fuzzing $$parser -max_total_time=$(SECONDS_EACH) -timeout=20 \
 	    -artifact_prefix=$$parser- || exit; done
 
-# As installed: with bytecode, and the BLAS kernel that suits the processor. Options go in ARGS.
+# With the BLAS kernel that suits the processor. Options go in ARGS.
 bench: .venv/dev .venv/fasttext build
-	env -u PYTHONDONTWRITEBYTECODE -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -q benchmarks $(ARGS)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/pytest -q benchmarks $(ARGS)
 
 # The scaling table, on up to all cores, and the scores beside gensim's. Options go in ARGS.
 scaling: build
@@ -71,31 +75,35 @@ build: .venv/built
 	$(BIN)/python setup.py -q build_ext --inplace
 	touch $@
 
-.venv/installed: pyproject.toml
+.venv/tools:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q "setuptools>=84" "Cython>=3.3"
+	$(BIN)/pip install -q "setuptools>=84" "Cython>=3.3" numpy scipy
+	touch $@
+
+.venv/installed: pyproject.toml | .venv/tools
 	$(BIN)/pip install -q --no-build-isolation -e .
 	touch $@ .venv/built
 
 # gensim 4.4 has no wheel for this Python, and the C files in its source release are too old for it, so Cython
 # writes them anew. The release lacks the source of one module, for edit distances, which nothing here calls.
-.venv/gensim: .venv/installed
+.venv/gensim: | .venv/tools
 	rm -rf build/gensim-4.4.0
 	$(BIN)/pip download -q --no-deps --no-build-isolation --no-binary gensim -d build gensim==4.4.0
 	tar xzf build/gensim-4.4.0.tar.gz -C build --exclude='*.c' --exclude='*.cpp'
 	echo 'FastSS = editdist = None' > build/gensim-4.4.0/gensim/similarities/fastss.pyx
-	$(BIN)/pip install -q --no-build-isolation build/gensim-4.4.0
+	$(BIN)/pip wheel -q --no-deps --no-build-isolation -w .venv/wheels build/gensim-4.4.0
 	touch $@
 
 # The peer for fastText's files and speed. It takes a minute to compile, so `make test` does without.
-.venv/fasttext: .venv/installed
+.venv/fasttext: | .venv/dev
 	$(BIN)/pip install -q fasttext-wheel
 	touch $@
 
 # Named one by one, since the stubs' own requirements would hold NumPy back at 2.5.
 SCIPY_STUBS = scipy-stubs optype numpy-typing-compat
-.venv/dev: .venv/gensim
-	$(BIN)/pip install -q --no-build-isolation -e ".[dev]"
+# By now "fastvec" means the installed clone, which is therefore not compiled again.
+.venv/dev: .venv/installed .venv/gensim
+	$(BIN)/pip install -q "fastvec[dev]" .venv/wheels/gensim-*.whl
 	$(BIN)/pip install -q --no-deps $(SCIPY_STUBS)
 	touch $@
 
