@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import textwrap
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,9 @@ def files(tmp_path, monkeypatch):
     Path("corpus.txt").write_text(as_text(sentences))
     Path("book.txt").write_text(textwrap.fill(" ".join(prose)))
     Path("pairs.tsv").write_text("king\tman\t7\nice\twater\t8\nking\tice\t1\n")
+    Path("ratings.tsv").write_text(
+        "".join(f"{a}\t{b}\t{n % 9}\n" for n, (a, b) in enumerate(pairwise(WORDS)))
+    )
     with open("reviews.csv", "w", newline="") as file:
         csv.writer(file).writerows(
             [("stars", "text"), *((number % 2, text) for number, text in enumerate(prose))]

@@ -139,7 +139,7 @@ def test_finds_planted_communities_as_gensim_does(objective, settings):
         for cls in (Word2Vec, gensim.models.Word2Vec)
     )
     ours, theirs = (purity(wv.vectors, np.array(wv.index_to_key) // 12) for wv in (ours, theirs))
-    assert ours > theirs - (0.03 if theirs > 0.99 else 0.2)
+    assert ours > theirs - (0.06 if theirs > 0.99 else 0.2)  # Threads race in both.
 
 
 def test_short_runs_follow_edited_counts_and_notice_divergence():

@@ -79,7 +79,9 @@ class PredictiveJob:
 
     def _team_for(self, corpus: Corpus, parameters: Parameters) -> Racing | Lockstep:
         if self._team is None or not self._team.workload.is_for(corpus, parameters):
-            workload = Workload(corpus, parameters, self._hyperparameters, self._threads, self._sampling)
+            workload = Workload(
+                corpus, parameters, self._hyperparameters, self._threads, self._sampling, self._cluster.size
+            )
             self._team = Lockstep(workload) if workload.in_lockstep else Racing(workload)
             self._words_met.append(workload.words[:MANY_WORDS].copy())
         return self._team

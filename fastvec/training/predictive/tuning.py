@@ -65,9 +65,11 @@ HOT_BYTES = 1 << 20
 # Minibatches in a chunk that must touch a row before copying it pays.
 HOT_TOUCHES = 4
 # One prediction moves a row about alpha times this, of the way to its optimum, along a typical axis.
-MEAN_STIFFNESS = 0.13
-# The corrections under way may add up to this many times the error. Any more, and it would grow.
-STABLE_GAIN = 2.0
+MEAN_STIFFNESS = 0.1
+# Delayed feedback is stable while the corrections under way add up to less than pi / 2 of the error.
+STABLE_GAIN = 1.5
+# Merging ranks overshoots too, and the two would multiply.
+STABLE_GAIN_ON_RANKS = 1.0
 
 # Tokens for which a word stays one sum of its n-grams. Any longer saves no more time.
 LONGEST_SPAN = 1024
@@ -234,10 +236,11 @@ def fewest_hot_touches(alpha: float) -> float:
     return HOT_TOUCHES * minibatch_limits(alpha, 1).examples / MOST_EXAMPLES
 
 
-def merging_shares(predictions: NDArray[np.float64], alpha: float, threads: int) -> Floats:
+def merging_shares(predictions: NDArray[np.float64], alpha: float, threads: int, ranks: int) -> Floats:
     """For rows that take part in so many `predictions` in a chunk, the most of its change that a thread adds.
 
     A row that every thread brings close to its optimum is left with each one's noise, which is averaged.
     """
     way_to_optimum = -np.expm1(-predictions * alpha * MEAN_STIFFNESS)
-    return np.asarray(1 / np.maximum(threads * way_to_optimum / STABLE_GAIN, 1), np.float32)
+    gain = STABLE_GAIN if ranks == 1 else STABLE_GAIN_ON_RANKS
+    return np.asarray(1 / np.maximum(threads * way_to_optimum / gain, 1), np.float32)

@@ -40,6 +40,8 @@ class Workload:
         The number of threads that are on offer.
     sampling
         The model's cache.
+    ranks
+        The number of processes that train together.
 
     Attributes
     ----------
@@ -62,7 +64,9 @@ class Workload:
         hyperparameters: Hyperparameters,
         workers: int,
         sampling: SamplingCache,
+        ranks: int = 1,
     ) -> None:
+        self._ranks = ranks
         self.corpus = corpus
         self.parameters = parameters
         self._hyperparameters = hyperparameters
@@ -297,4 +301,4 @@ class Workload:
         return HotRows(self._shares(touches[is_hot] * predictions))
 
     def _shares(self, predictions: NDArray[np.float64]) -> Floats:
-        return tuning.merging_shares(predictions, self._felt_alpha, self.threads)
+        return tuning.merging_shares(predictions, self._felt_alpha, self.threads, self._ranks)
