@@ -69,9 +69,11 @@ scaling: build
 quality: .venv/dev build
 	$(BIN)/python -m benchmarks.quality_grid $(ARGS)
 
-build: .venv/built
+# In a second make, which sees that installing has just built everything.
+build: .venv/installed
+	@$(MAKE) --no-print-directory --silent .venv/built
 
-.venv/built: .venv/installed $(SOURCES)
+.venv/built: $(SOURCES)
 	$(BIN)/python setup.py -q build_ext --inplace
 	touch $@
 
