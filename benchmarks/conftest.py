@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.effort_chart import draw_efforts
 from benchmarks.quality import mean_score
 from fastvec.bench.corpora import write_zipf_corpus
 
@@ -19,6 +20,7 @@ def pytest_addoption(parser):
     parser.addoption("--tasks", type=Path, help="folder with cooking.train.xz and cooking.test.xz")
     parser.addoption("--stanford", type=Path, help="folder with the built programs of Stanford's GloVe")
     parser.addoption("--glove-epochs", type=int, default=15, help="epochs beside Stanford's programs")
+    parser.addoption("--chart", type=Path, help="draw the results of test_corpus in test_efforts.py here")
     parser.addoption("--threads", type=int, default=2, help="threads for every contestant")
     parser.addoption("--epochs", type=int, default=5, help="epochs in test_speed.py")
     parser.addoption("--rounds", type=int, default=3, help="rounds for fastvec; slow peers run once")
@@ -85,7 +87,9 @@ def race(benchmark, pytestconfig):
     return race
 
 
-def pytest_terminal_summary(terminalreporter):
+def pytest_terminal_summary(terminalreporter, config):
+    if config.getoption("chart"):
+        draw_efforts(RESULTS["the corpus"], config.getoption("chart"))
     terminalreporter.section("median seconds, times faster than the fastest peer, score")
     for case, results in RESULTS.items():
         peers = [seconds for name, (seconds, _) in results.items() if not name.startswith("fastvec")]
