@@ -39,7 +39,7 @@ class Run(NamedTuple):
 
 def mean_score(vectors, folder):
     sets = [*folder.glob("*.tsv"), *folder.glob("questions-words.txt")]
-    return fmean(vectors.evaluate(path).score for path in sets)
+    return 100 * fmean(vectors.evaluate(path).score for path in sets)
 
 
 def run(case, threads, options, output):
