@@ -16,7 +16,7 @@ NEWEST = os.environ.get("FASTVEC_NEWEST_PYTHON", sys.executable)
 @pytest.mark.parametrize(
     ("form", "python", "numpy", "compiler"),
     [
-        ("wheel", sys.executable, "numpy==1.26.*", "gcc"),
+        ("wheel", sys.executable, "numpy==2.6.0", "gcc"),
         ("sdist", NEWEST, "numpy", "clang"),
         ("git", NEWEST, "numpy", "gcc"),
     ],
