@@ -138,7 +138,11 @@ def test_page_holds_no_word_as_markup(model, tmp_path):
 def test_page_in_a_browser(model, tmp_path):
     from playwright.sync_api import expect, sync_playwright
 
-    plot_words(model, tmp_path / "map.html", highlight=AWKWARD)
+    # Trained words of one topic can lie on the same pixel, and then hovering may show either.
+    apart = np.random.default_rng(0).normal(size=model.wv.vectors.shape)
+    plot_words(
+        KeyedVectors.from_arrays(model.wv.index_to_key, apart), tmp_path / "map.html", highlight=AWKWARD
+    )
     with sync_playwright() as playwright:
         page, trouble = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
         page.on("pageerror", trouble.append)
